@@ -1,0 +1,35 @@
+#include "core/encoding/error.h"
+
+namespace pairing::core {
+
+std::string_view Name(Reason reason) {
+  switch (reason) {
+    case Reason::kUnknownCurve:
+      return "UNKNOWN_CURVE";
+    case Reason::kUnsupported:
+      return "UNSUPPORTED";
+    case Reason::kEmpty:
+      return "EMPTY";
+    case Reason::kWrongLength:
+      return "WRONG_LENGTH";
+    case Reason::kBadFlags:
+      return "BAD_FLAGS";
+    case Reason::kCoordinateOutOfRange:
+      return "COORDINATE_OUT_OF_RANGE";
+    case Reason::kScalarOutOfRange:
+      return "SCALAR_OUT_OF_RANGE";
+    case Reason::kNotOnCurve:
+      return "NOT_ON_CURVE";
+    case Reason::kNotInSubgroup:
+      return "NOT_IN_SUBGROUP";
+    case Reason::kBadIndex:
+      return "BAD_INDEX";
+    case Reason::kTooLarge:
+      return "TOO_LARGE";
+  }
+  __builtin_unreachable();
+}
+
+std::string Error::Message() const { return field + ": " + std::string(Name(reason)) + ": " + detail; }
+
+}  // namespace pairing::core

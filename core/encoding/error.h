@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace pairing::core {
+
+enum class Reason {
+  kUnknownCurve,
+  kUnsupported,
+  kEmpty,
+  kWrongLength,
+  kBadFlags,
+  kCoordinateOutOfRange,
+  kScalarOutOfRange,
+  kNotOnCurve,
+  kNotInSubgroup,
+  kBadIndex,
+  kTooLarge,
+};
+
+// "NOT_ON_CURVE" and so on.
+std::string_view Name(Reason reason);
+
+// Why an input was refused. It never holds any of the input's bytes.
+struct Error {
+  std::string field;  // A path in the request, such as "pairs[3].g2".
+  Reason reason;
+  std::string detail;  // What is wrong and what to do.
+
+  // "pairs[3].g2: NOT_IN_SUBGROUP: <detail>"
+  std::string Message() const;
+};
+
+template <class T>
+using Result = std::variant<T, Error>;
+
+}  // namespace pairing::core

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "core/encoding/encoding.h"
+
+namespace pairing::core {
+
+struct CacheStats {
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  size_t bytes = 0;
+};
+
+// Holds what was computed from validated inputs, up to a number of bytes, and drops the least recently used first.
+// An entry lives on while a job uses it; its destructor must wipe it. Thread-safe.
+class Cache {
+ public:
+  using Key = std::array<unsigned char, 32>;
+
+  explicit Cache(size_t capacity_bytes);
+
+  // HMAC-SHA-256 under this cache's random secret, so a key tells nothing about its point.
+  Key KeyFor(std::string_view curve, Encoding encoding, Bytes bytes) const;
+
+  // Null on a miss.
+  std::shared_ptr<const void> Find(const Key& key);
+  void Insert(const Key& key, std::shared_ptr<const void> value, size_t bytes);
+
+  CacheStats stats() const;
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<const void> value;
+    size_t bytes;
+  };
+
+  const size_t capacity_bytes_;
+  Key secret_;
+  mutable std::mutex mutex_;
+  std::list<Entry> entries_;  // Most recently used first.
+  std::map<Key, std::list<Entry>::iterator> index_;
+  CacheStats stats_;
+};
+
+}  // namespace pairing::core

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/inputs.h"
+#include "core/engine/job.h"
+
+namespace pairing::core {
+
+struct CurveInfo {
+  std::string_view name;
+  std::string_view family;  // "BN", "BLS12", "BLS24" or "BW13".
+  // Decimal. The curve is y^2 = x^3 + b over Fp, its groups have order r, and u is the seed of its family.
+  std::string_view u, p, r, b;
+  std::string_view gt_power;  // Decimal m, in e(P, Q) = f^(m (p^k - 1) / r).
+  int embedding_degree = 0;
+  int security_bits = 0;  // 0 where no current estimate is published.
+  std::string_view security_source;
+  std::vector<Encoding> encodings;
+  // The rest is in the standard encoding. A compressed size is 0 where the curve has no such form.
+  std::string g1_generator, g2_generator;
+  size_t scalar_bytes = 0, g1_bytes = 0, g2_bytes = 0, gt_bytes = 0;
+  size_t g1_compressed_bytes = 0, g2_compressed_bytes = 0;
+};
+
+// One curve on one backend: bytes in, bytes or reasons out. Every method is thread-safe.
+//
+// The methods that make jobs do no arithmetic, and take time in proportion to the number of entries. They put no
+// limit on that number: the caller does.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual const CurveInfo& info() const = 0;
+
+  virtual JobPtr<std::string> Pair(PairInput input) const = 0;
+  virtual JobPtr<std::vector<std::string>> PairBatch(PairsInput input) const = 0;
+  virtual JobPtr<std::string> PairProduct(PairsInput input) const = 0;
+  virtual JobPtr<std::vector<Verdict>> Check(CheckInput input) const = 0;
+  virtual JobPtr<std::vector<std::string>> Multiply(MultiplyInput input) const = 0;
+
+  // Runs slices of this engine's jobs, of any kinds. They share lanes and inversions where they can, and never change
+  // one another's results. It needs up to 2 MiB of stack.
+  virtual void Run(std::span<const Slice> slices) const = 0;
+
+  // Runs a whole job on the calling thread.
+  template <class T>
+  Result<T> Finish(JobPtr<T> job) const {
+    while (const std::optional<Stage> stage = job->NextStage()) {
+      const Slice all{job.get(), 0, stage->units};
+      Run({&all, 1});
+    }
+    return job->TakeResult();
+  }
+};
+
+}  // namespace pairing::core

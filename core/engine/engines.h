@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/backend.h"
+#include "core/engine/cache.h"
+#include "core/engine/engine.h"
+#include "core/pairing/coordinates.h"
+
+namespace pairing::core {
+
+struct EngineOptions {
+  Backend backend = SupportedBackends().back();  // The CPU must be able to run it.
+  size_t cache_bytes = size_t{64} << 20;         // For the precomputed lines of fixed G2 points.
+  std::optional<Coordinates> coordinates;        // Forces one kind of Miller loop, for tests and benchmarks.
+};
+
+// An engine for each curve of this build, and the cache that they share. Thread-safe.
+class Engines {
+ public:
+  explicit Engines(const EngineOptions& options = {});
+
+  // Takes any letter case, '-' for '_', and the aliases. The error, for field "curve", says which name to use.
+  Result<const Engine*> Find(std::string_view name) const;
+
+  const std::vector<std::unique_ptr<const Engine>>& all() const { return engines_; }
+  Backend backend() const { return backend_; }
+  CacheStats cache_stats() const { return cache_.stats(); }
+
+ private:
+  Backend backend_;
+  Cache cache_;
+  std::vector<std::unique_ptr<const Engine>> engines_;
+};
+
+}  // namespace pairing::core

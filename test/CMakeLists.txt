@@ -1,0 +1,25 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+add_library(test_support STATIC support/vectors.cc)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PRIVATE PAIRING_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+find_package(OpenSSL REQUIRED)
+target_link_libraries(test_support PUBLIC GTest::gmock nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
+
+# pairing_add_test(NAME SOURCES ... LIBRARIES ...) makes one GoogleTest program, which CTest runs as one test.
+function(pairing_add_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support GTest::gmock_main ${ARG_LIBRARIES})
+  # Test bodies gain nothing from optimisation, and build twice as fast without it.
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()
+
+add_subdirectory(core)
+if(PAIRING_BUILD_SERVICE)
+  add_subdirectory(server)
+  add_subdirectory(client)
+endif()
