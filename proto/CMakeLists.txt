@@ -1,0 +1,26 @@
+# Newer Protobuf releases install a CMake package; for Debian's, CMake's own module does the work.
+find_package(Protobuf CONFIG QUIET GLOBAL)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED GLOBAL)
+endif()
+find_package(gRPC CONFIG REQUIRED GLOBAL)
+
+# pairing_messages holds the messages alone. pairing_proto adds the gRPC stubs.
+# Both are included as "pairing/v1/pairing.pb.h" and "pairing/v1/pairing.grpc.pb.h".
+add_library(pairing_messages STATIC)
+add_library(pairing_proto STATIC)
+foreach(name pairing)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/pairing/v1/${name}.proto)
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/pairing/v1/${name})
+  add_custom_command(
+    OUTPUT ${stem}.pb.h ${stem}.pb.cc ${stem}.grpc.pb.h ${stem}.grpc.pb.cc
+    COMMAND protobuf::protoc --proto_path=${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. --grpc_out=.
+            --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${source}
+    DEPENDS ${source}
+    VERBATIM)
+  target_sources(pairing_messages PRIVATE ${stem}.pb.cc)
+  target_sources(pairing_proto PRIVATE ${stem}.grpc.pb.cc)
+endforeach()
+target_include_directories(pairing_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(pairing_messages PUBLIC protobuf::libprotobuf)
+target_link_libraries(pairing_proto PUBLIC pairing_messages gRPC::grpc++)
