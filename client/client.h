@@ -1,0 +1,43 @@
+#pragma once
+
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "client/connection.h"
+#include "client/options.h"
+#include "pairing/v1/pairing.pb.h"
+
+namespace pairing::client {
+
+// A blocking client of pairingd. Requests and responses are the messages of proto/pairing/v1, and a status has the
+// code and the message that the server sent. Thread-safe; copies share their sockets.
+class Client {
+ public:
+  // Asks a server for its curves and limits, so it fails if none can be reached.
+  static absl::StatusOr<Client> Connect(const Options& options);
+
+  // What ListCurves answered then.
+  const v1::ListCurvesResponse& server() const { return server_; }
+  // Takes any spelling that a request may use.
+  absl::StatusOr<v1::Curve> FindCurve(absl::string_view name) const;
+
+  absl::StatusOr<v1::PairResponse> Pair(const v1::PairRequest& request) const;
+  // One RPC, and so RESOURCE_EXHAUSTED past the server's limits: the client cannot multiply partial products.
+  absl::StatusOr<v1::PairProductResponse> PairProduct(const v1::PairProductRequest& request) const;
+
+  // These take lists of any length, and send them in as many RPCs as the limits need, one after another. There is a
+  // result for every item or an error for the whole. Indices in errors and verdicts are those of the caller's list.
+  absl::StatusOr<v1::PairBatchResponse> PairBatch(v1::PairBatchRequest request) const;
+  absl::StatusOr<v1::CheckResponse> Check(v1::CheckRequest request) const;
+  absl::StatusOr<v1::MultiplyResponse> Multiply(v1::MultiplyRequest request) const;
+
+ private:
+  Client(Connection connection, v1::ListCurvesResponse server)
+      : connection_(std::move(connection)), server_(std::move(server)) {}
+
+  Connection connection_;
+  v1::ListCurvesResponse server_;
+};
+
+}  // namespace pairing::client

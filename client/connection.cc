@@ -1,0 +1,132 @@
+#include "client/connection.h"
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/security/credentials.h>
+
+#include <cerrno>
+#include <fstream>
+#include <sstream>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "client/status_macros.h"
+#include "client/target.h"
+
+namespace pairing::client {
+namespace {
+
+using google::protobuf::Message;
+
+constexpr char kBalance[] = R"({"loadBalancingConfig": [{"round_robin": {}}]})";
+
+// Every RPC is a pure function, so any may be repeated. gRPC allows five attempts at most, and obeys the server's
+// pushback in place of the backoff. Retries pause once 500 failures outweigh a tenth of the successes: that is enough
+// to move the calls of a dead replica, and keeps clients from multiplying a lasting overload.
+constexpr char kBalanceAndRetry[] = R"({
+  "loadBalancingConfig": [{"round_robin": {}}],
+  "methodConfig": [{
+    "name": [{}],
+    "retryPolicy": {
+      "retryableStatusCodes": ["UNAVAILABLE"],
+      "maxAttempts": 5,
+      "initialBackoff": "0.1s",
+      "maxBackoff": "1s",
+      "backoffMultiplier": 2
+    }
+  }],
+  "retryThrottling": {"maxTokens": 1000, "tokenRatio": 0.1}
+})";
+
+// gRPC retries only what it has buffered, and a request may have 4 MiB.
+constexpr int kRetryBufferBytes = 5 << 20;
+// By default gRPC would take up to two minutes to notice that a replica is back.
+constexpr int kMaxReconnectBackoffMs = 5000;
+
+// Reads a PEM file that must hold a block of the given kind. No path gives no text.
+absl::StatusOr<std::string> ReadPem(const std::string& path, absl::string_view kind) {
+  if (path.empty()) return std::string();
+  const std::ifstream file(path);
+  if (!file) return absl::InvalidArgumentError(absl::ErrnoToStatus(errno, path).message());
+  std::ostringstream text;
+  text << file.rdbuf();
+  if (!absl::StrContains(text.str(), absl::StrCat(kind, "-----"))) {
+    return absl::InvalidArgumentError(absl::StrCat(path, ": holds no ", kind, " in PEM form"));
+  }
+  return text.str();
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TlsCredentials(const TlsOptions& tls) {
+  if (tls.cert_file.empty() != tls.key_file.empty()) {
+    return absl::InvalidArgumentError("mutual TLS needs both a certificate and its key");
+  }
+  grpc::SslCredentialsOptions pem;
+  PAIRING_ASSIGN_OR_RETURN(pem.pem_root_certs, ReadPem(tls.ca_file, "CERTIFICATE"));
+  PAIRING_ASSIGN_OR_RETURN(pem.pem_cert_chain, ReadPem(tls.cert_file, "CERTIFICATE"));
+  PAIRING_ASSIGN_OR_RETURN(pem.pem_private_key, ReadPem(tls.key_file, "PRIVATE KEY"));
+  return grpc::SslCredentials(pem);
+}
+
+}  // namespace
+
+absl::StatusOr<Connection> Connection::Open(const Options& options) {
+  PAIRING_ASSIGN_OR_RETURN(const Target target, ParseTarget(options.servers));
+  if (options.timeout <= absl::ZeroDuration()) return absl::InvalidArgumentError("the timeout must be positive");
+
+  grpc::ChannelArguments arguments;
+  arguments.SetServiceConfigJSON(options.retry ? kBalanceAndRetry : kBalance);
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, kRetryBufferBytes);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kMaxReconnectBackoffMs);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // Or $http_proxy would carry plaintext off this machine.
+  if (target.loopback) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+
+  std::shared_ptr<grpc::ChannelCredentials> credentials;
+  std::string authority = options.servers.front();
+  if (options.tls) {
+    PAIRING_ASSIGN_OR_RETURN(credentials, TlsCredentials(*options.tls));
+    if (!options.tls->server_name.empty()) authority = options.tls->server_name;
+  } else if (target.loopback || options.allow_plaintext) {
+    credentials = grpc::InsecureChannelCredentials();
+  } else {
+    return absl::InvalidArgumentError("a server that is not on loopback needs tls, or else allow_plaintext");
+  }
+  arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, authority);
+  return Connection(grpc::CreateCustomChannel(target.uri, credentials, arguments), options.timeout);
+}
+
+absl::Status Connection::Call(const Message& request, Message& response) const {
+  const std::string path = MethodPath(request);
+  grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout_));
+  grpc::CompletionQueue queue;
+  grpc::Status status;
+  const auto call =
+      grpc::TemplatedGenericStub<Message, Message>(channel_).PrepareUnaryCall(&context, path, request, &queue);
+  call->StartCall();
+  call->Finish(&response, &status, &context);
+  void* tag = nullptr;
+  bool ok = false;
+  queue.Next(&tag, &ok);
+  // The two libraries number their codes alike.
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+}
+
+std::string MethodPath(const Message& request) {
+  const google::protobuf::Descriptor* type = request.GetDescriptor();
+  for (int i = 0; i < type->file()->service_count(); ++i) {
+    const google::protobuf::ServiceDescriptor* service = type->file()->service(i);
+    for (int j = 0; j < service->method_count(); ++j) {
+      const google::protobuf::MethodDescriptor* method = service->method(j);
+      if (method->input_type() == type) return absl::StrCat("/", service->full_name(), "/", method->name());
+    }
+  }
+  return "";
+}
+
+}  // namespace pairing::client
