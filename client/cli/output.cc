@@ -1,0 +1,89 @@
+#include "client/cli/output.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/encoding_name.h"
+
+namespace pairing::client::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string JsonLine(const Json& object) { return object.dump() + "\n"; }
+
+std::vector<std::string> EncodingNames(const v1::Curve& curve) {
+  std::vector<std::string> names;
+  for (const int encoding : curve.encodings()) names.push_back(EncodingName(encoding));
+  return names;
+}
+
+std::string ServerAsJson(const v1::ListCurvesResponse& server) {
+  std::string text;
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  // This fails only for messages that hold an Any.
+  static_cast<void>(google::protobuf::util::MessageToJsonString(server, &text, options));
+  // Protobuf's JSON has base64 and enumerators where this program has hex and names.
+  Json object = Json::parse(text);
+  for (int i = 0; i < server.curves_size(); ++i) {
+    Json& curve = object["curves"][i];
+    curve["g1_generator"] = absl::BytesToHexString(server.curves(i).g1_generator());
+    curve["g2_generator"] = absl::BytesToHexString(server.curves(i).g2_generator());
+    curve["encodings"] = EncodingNames(server.curves(i));
+  }
+  return JsonLine(object);
+}
+
+std::string ServerAsTable(const v1::ListCurvesResponse& server) {
+  static constexpr char kRow[] = "%-14s %-6s %8s %6s %4s %4s %5s  %s\n";
+  std::string table = absl::StrFormat(kRow, "curve", "family", "security", "scalar", "G1", "G2", "GT", "encodings");
+  for (const v1::Curve& curve : server.curves()) {
+    const v1::Sizes& sizes = curve.sizes();
+    absl::StrAppendFormat(&table, kRow, curve.name(), curve.family(),
+                          curve.security_bits() == 0 ? "-" : absl::StrCat(curve.security_bits()),
+                          absl::StrCat(sizes.scalar()), absl::StrCat(sizes.g1()), absl::StrCat(sizes.g2()),
+                          absl::StrCat(sizes.gt()), absl::StrJoin(EncodingNames(curve), ", "));
+  }
+  const v1::Limits& limits = server.limits();
+  absl::StrAppendFormat(&table,
+                        "\nSecurity is an estimate in bits. Sizes are in bytes, uncompressed.\nBackend: %s\n"
+                        "Limits of a call: %d entries, %d fixed G2 points, %d bytes in, %d bytes out, %g s of CPU\n",
+                        server.backend(), limits.max_entries(), limits.max_fixed_g2(), limits.max_request_bytes(),
+                        limits.max_response_bytes(), limits.max_call_seconds());
+  return table;
+}
+
+}  // namespace
+
+std::string FormatServer(const v1::ListCurvesResponse& server, bool json) {
+  return json ? ServerAsJson(server) : ServerAsTable(server);
+}
+
+std::string FormatPair(const std::string& g1, const std::string& g2, bool json) {
+  if (json) return JsonLine({{"g1", absl::BytesToHexString(g1)}, {"g2", absl::BytesToHexString(g2)}});
+  return absl::StrCat(absl::BytesToHexString(g1), " ", absl::BytesToHexString(g2), "\n");
+}
+
+std::string FormatGt(const std::string& gt, std::optional<size_t> line, bool json) {
+  if (!json) return absl::BytesToHexString(gt) + "\n";
+  Json object;
+  if (line) object["line"] = *line;
+  object["gt"] = absl::BytesToHexString(gt);
+  return JsonLine(object);
+}
+
+std::string FormatVerdict(bool valid, const std::string& error, size_t line, bool json) {
+  if (!json) return absl::StrCat("line ", line, ": ", !error.empty() ? "malformed" : valid ? "valid" : "false", "\n");
+  Json object = {{"line", line}, {"valid", valid}};
+  if (!error.empty()) object["error"] = error;
+  return JsonLine(object);
+}
+
+}  // namespace pairing::client::cli
