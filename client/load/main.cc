@@ -1,0 +1,213 @@
+// The `pairing-load` program: from flags to workloads, a run and a report.
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/flags/flag.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "client/load/report.h"
+#include "client/load/runner.h"
+#include "client/load/workload.h"
+#include "client/program/connection_flags.h"
+#include "client/program/program.h"
+#include "client/program/progress.h"
+#include "client/status_macros.h"
+
+ABSL_FLAG(std::vector<std::string>, curve, {}, "The curve, or several with commas between");
+ABSL_FLAG(std::vector<std::string>, rpc, {"pair"}, "The kind of call, or a mix such as pair:9,check:1");
+ABSL_FLAG(int, batch, 1, "Pairs, equations or terms in a call that takes a list");
+ABSL_FLAG(int, equation_pairs, 2, "Pairs in an equation");
+ABSL_FLAG(double, false_share, 0, "The share of equations that are false, from 0 to 1");
+ABSL_FLAG(int, fixed_g2, 0, "Take every pair's G2 point from a fixed_g2 list of this length");
+ABSL_FLAG(bool, distinct_fixed_g2, false, "Give every call new fixed_g2 points. It needs --count");
+ABSL_FLAG(uint64_t, seed, 1, "The seed of the points");
+ABSL_FLAG(int, callers, 0, "Keep this many calls in flight: 1 if not given. With --rate, a cap: 10000");
+ABSL_FLAG(double, rate, 0, "Start this many calls a second, whether or not others have ended");
+ABSL_FLAG(uint64_t, count, 0, "Stop after this many calls");
+ABSL_FLAG(absl::Duration, duration, absl::ZeroDuration(), "Stop after this long: 10s if there is no --count either");
+ABSL_FLAG(int, connections, 1, "Connections to each server");
+ABSL_FLAG(bool, retry, false, "Retry UNAVAILABLE as the client library does, and count only the last status");
+ABSL_FLAG(bool, json, false, "Report as JSON");
+
+namespace pairing::client::load {
+namespace {
+
+constexpr int kDefaultMaxInFlight = 10000;
+constexpr absl::Duration kDefaultDuration = absl::Seconds(10);
+constexpr int kMaxConnections = 1000;
+constexpr double kMinFalseShare = 1e-4;
+// A workload has about this many items, in at most this many requests, unless a flag needs more.
+constexpr int kUsualItems = 512;
+constexpr int kUsualRequests = 64;
+// Under 2 GiB of requests and responses on the largest curve.
+constexpr double kMaxPreparedPairs = 1e6;
+
+std::atomic<bool> interrupted = false;
+
+std::string Usage() {
+  return absl::StrCat(R"(Puts load on pairingd servers, checks every answer, and reports throughput and latency.
+
+Usage:
+  pairing-load --curve C [--rpc KIND] [--batch N] [--callers N | --rate R] [--count N | --duration T]
+
+Kinds: )",
+                      KindNames(), R"(
+
+The requests are prepared first, with the server's help. With --rate, latency counts from the time at
+which a call should have left. Ctrl-C ends the run and still reports.
+
+Exit status: 0 every call was answered rightly, 1 an answer was wrong, 2 bad flags, 3 a call failed
+or the server is out of reach.
+
+Example:
+  pairing-load --curve bls12_381 --rpc check --batch 64 --false_share 0.01 --callers 8 --duration 30s
+)");
+}
+
+absl::Status Require(bool condition, absl::string_view message) {
+  return condition ? absl::OkStatus() : absl::InvalidArgumentError(message);
+}
+
+absl::StatusOr<Shape> ShapeFromFlags() {
+  Shape shape = {.batch = absl::GetFlag(FLAGS_batch),
+                 .equation_pairs = absl::GetFlag(FLAGS_equation_pairs),
+                 .false_share = absl::GetFlag(FLAGS_false_share),
+                 .fixed_g2 = absl::GetFlag(FLAGS_fixed_g2),
+                 .distinct_fixed_g2 = absl::GetFlag(FLAGS_distinct_fixed_g2)};
+  PAIRING_RETURN_IF_ERROR(Require(shape.batch >= 1, "--batch must be at least 1"));
+  PAIRING_RETURN_IF_ERROR(Require(shape.equation_pairs >= 2, "--equation_pairs must be at least 2"));
+  PAIRING_RETURN_IF_ERROR(
+      Require(shape.false_share == 0 || (shape.false_share >= kMinFalseShare && shape.false_share <= 1),
+              absl::StrCat("--false_share must be 0, or from ", kMinFalseShare, " to 1")));
+  PAIRING_RETURN_IF_ERROR(Require(shape.fixed_g2 >= 0, "--fixed_g2 must not be negative"));
+  PAIRING_RETURN_IF_ERROR(Require(!shape.distinct_fixed_g2 || (shape.fixed_g2 > 0 && absl::GetFlag(FLAGS_count) > 0),
+                                  "--distinct_fixed_g2 needs --fixed_g2 and --count"));
+  return shape;
+}
+
+absl::StatusOr<Pace> PaceFromFlags() {
+  Pace pace;
+  pace.rate = absl::GetFlag(FLAGS_rate);
+  pace.connections = absl::GetFlag(FLAGS_connections);
+  const int callers = absl::GetFlag(FLAGS_callers);
+  const uint64_t count = absl::GetFlag(FLAGS_count);
+  const absl::Duration duration = absl::GetFlag(FLAGS_duration);
+  PAIRING_RETURN_IF_ERROR(Require(pace.rate >= 0 && std::isfinite(pace.rate), "--rate must be a positive number"));
+  PAIRING_RETURN_IF_ERROR(Require(callers >= 0, "--callers must be positive"));
+  PAIRING_RETURN_IF_ERROR(Require(duration >= absl::ZeroDuration(), "--duration must be positive"));
+  PAIRING_RETURN_IF_ERROR(Require(pace.connections >= 1 && pace.connections <= kMaxConnections,
+                                  absl::StrCat("--connections must be from 1 to ", kMaxConnections)));
+  pace.max_in_flight = callers > 0 ? callers : pace.rate > 0 ? kDefaultMaxInFlight : 1;
+  if (count > 0) pace.count = count;
+  if (duration > absl::ZeroDuration()) {
+    pace.duration = duration;
+  } else if (count == 0) {
+    pace.duration = kDefaultDuration;
+  }
+  return pace;
+}
+
+struct Ingredient {
+  std::string kind;
+  int weight = 1;
+  std::string curve;
+};
+
+// Every kind in --rpc on every curve in --curve.
+absl::StatusOr<std::vector<Ingredient>> MixFromFlags() {
+  std::vector<Ingredient> mix;
+  for (const std::string& entry : absl::GetFlag(FLAGS_rpc)) {
+    const std::vector<std::string> parts = absl::StrSplit(entry, absl::MaxSplits(':', 1));
+    int weight = 1;
+    PAIRING_RETURN_IF_ERROR(Require(parts.size() == 1 || (absl::SimpleAtoi(parts[1], &weight) && weight > 0),
+                                    "--rpc: a weight must be a positive whole number, as in pair:9,check:1"));
+    for (const std::string& curve : absl::GetFlag(FLAGS_curve)) mix.push_back({parts[0], weight, curve});
+  }
+  PAIRING_RETURN_IF_ERROR(Require(!mix.empty(), "--curve and --rpc must not be empty; see `pairing-load --help`"));
+  return mix;
+}
+
+// How many requests to prepare for a workload that will get about `calls` of the calls.
+double RequestsToPrepare(const Shape& shape, double calls) {
+  // The mix may run up to one call ahead of a workload's share.
+  if (shape.distinct_fixed_g2) return std::ceil(calls) + 1;
+  const double usual = std::clamp(kUsualItems / shape.batch, 1, kUsualRequests);
+  const double with_a_false_item = shape.false_share > 0 ? std::ceil(1 / (shape.false_share * shape.batch)) : 1;
+  return std::min(std::max(usual, with_a_false_item), std::ceil(calls));
+}
+
+absl::StatusOr<std::vector<Workload>> PrepareMix(const Client& client, const std::vector<Ingredient>& mix,
+                                                 const Shape& shape, const Pace& pace) {
+  double total_weight = 0;
+  for (const Ingredient& ingredient : mix) total_weight += ingredient.weight;
+  Progress progress;
+  std::vector<Workload> workloads;
+  for (const Ingredient& ingredient : mix) {
+    PAIRING_ASSIGN_OR_RETURN(const v1::Curve curve, client.FindCurve(ingredient.curve));
+    const double requests =
+        RequestsToPrepare(shape, static_cast<double>(pace.count) * ingredient.weight / total_weight);
+    PAIRING_RETURN_IF_ERROR(Require(
+        requests * (static_cast<double>(shape.batch) * shape.equation_pairs + shape.fixed_g2) <= kMaxPreparedPairs,
+        "this would prepare over a million pairs; lower --batch, --equation_pairs, --fixed_g2 or --count"));
+    const auto show = [&](size_t done) {
+      progress.Show(absl::StrCat("preparing ", ingredient.kind, " ", curve.name(), ": ", done, " of ", requests));
+    };
+    // With the same seed, two workloads would share their points.
+    const uint64_t seed = absl::GetFlag(FLAGS_seed) * mix.size() + workloads.size();
+    PAIRING_ASSIGN_OR_RETURN(Workload workload,
+                             Prepare(client, ingredient.kind, curve, shape, static_cast<size_t>(requests), seed, show));
+    workload.weight = ingredient.weight;
+    workloads.push_back(std::move(workload));
+  }
+  return workloads;
+}
+
+// The first SIGINT or SIGTERM ends the sending, and a second one the program.
+void StopOnSignals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+absl::StatusOr<Exit> Run(const std::vector<std::string>& arguments) {
+  PAIRING_RETURN_IF_ERROR(Require(arguments.empty(), "only flags are expected; see `pairing-load --help`"));
+  PAIRING_ASSIGN_OR_RETURN(const std::vector<Ingredient> mix, MixFromFlags());
+  PAIRING_ASSIGN_OR_RETURN(const Shape shape, ShapeFromFlags());
+  PAIRING_ASSIGN_OR_RETURN(const Pace pace, PaceFromFlags());
+  std::vector<std::string> kinds(mix.size());
+  std::ranges::transform(mix, kinds.begin(), &Ingredient::kind);
+  PAIRING_RETURN_IF_ERROR(CheckShapeIsHeeded(kinds, shape));
+
+  // --timeout and --retry are for the load. Preparing it keeps the library's patience.
+  Options options = OptionsFromFlags();
+  Options patient = options;
+  patient.timeout = std::max(options.timeout, Options().timeout);
+  options.retry = absl::GetFlag(FLAGS_retry);
+  PAIRING_ASSIGN_OR_RETURN(const Client client, Client::Connect(patient));
+  PAIRING_ASSIGN_OR_RETURN(const std::vector<Workload> workloads, PrepareMix(client, mix, shape, pace));
+
+  StopOnSignals();
+  Progress progress;
+  const auto show = [&progress](const Outcome& so_far) { progress.Show(ProgressLine(so_far)); };
+  PAIRING_ASSIGN_OR_RETURN(const Outcome outcome, RunLoad(options, workloads, pace, interrupted, show));
+  progress.Erase();
+  PAIRING_RETURN_IF_ERROR(Print((absl::GetFlag(FLAGS_json) ? JsonReport : TextReport)(workloads, outcome)));
+  if (outcome.total.wrong > 0) return Exit::kFalse;
+  return outcome.total.failed() > 0 ? Exit::kServerFailed : Exit::kDone;
+}
+
+}  // namespace
+}  // namespace pairing::client::load
+
+int main(int argc, char** argv) {
+  namespace client = pairing::client;
+  return client::RunProgram({"pairing-load", client::load::Usage(), client::load::Run}, argc, argv);
+}
