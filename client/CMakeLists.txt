@@ -1,4 +1,4 @@
-find_package(absl CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED GLOBAL)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
