@@ -43,6 +43,8 @@ class Cache {
     size_t bytes;
   };
 
+  static constexpr size_t kBytesPerEntry = 256;  // Its list and map nodes, and its control block.
+
   const size_t capacity_bytes_;
   Key secret_;
   mutable std::mutex mutex_;

@@ -1,0 +1,5 @@
+add_library(test_engine_fixture STATIC engine_fixture.cc)
+target_link_libraries(test_engine_fixture PUBLIC pairing_core test_support)
+target_compile_options(test_engine_fixture PRIVATE -O0)
+
+pairing_add_test(vectors_test SOURCES vectors_test.cc LIBRARIES test_engine_fixture)

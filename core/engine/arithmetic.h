@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/encoding/encoding.h"
+#include "core/kernel/curve.h"
+#include "core/pairing/coordinates.h"
+
+namespace pairing::core {
+
+// One curve's mathematics on one kernel, behind an interface without templates, so that the rest of the engine is
+// compiled once. Elements are plain integers in memory, laid out as Limbs in core/encoding/codec.h says.
+//
+// Each method takes a list of independent tasks, which share lanes and inversions. All run in constant time, and reveal
+// only the answers to their tests. A point may be the identity only where a comment says so.
+class Arithmetic {
+ public:
+  struct PointTest {
+    Limb* point;
+    bool* passes;
+  };
+  struct Multiplication {
+    const Limb* point;  // May be the identity.
+    const Limb* scalar;
+    Limb* out;
+  };
+  struct Preparation {
+    const Limb* g2;  // Any point of its curve.
+    Limb* lines;     // Receives prepared_limbs().
+    bool* in_g2;
+  };
+  struct LivePair {
+    const Limb* g1;
+    const Limb* g2;  // Any point of its curve. Unless it proves to be in G2, the product means nothing.
+    bool* in_g2;
+  };
+  struct PreparedPair {
+    const Limb* g1;  // May be the identity.
+    const Limb* lines;
+  };
+  struct Product {
+    std::span<const LivePair> live;
+    std::span<const PreparedPair> prepared;
+    Limb* value;
+  };
+
+  virtual ~Arithmetic() = default;
+
+  virtual size_t lanes() const = 0;
+  virtual size_t prepared_limbs() const = 0;
+
+  virtual void TestOnCurve(Group group, std::span<const PointTest> tasks) const = 0;
+  // Sets y to a root for the given x. Passes if there is one.
+  virtual void SolveForY(Group group, std::span<const PointTest> tasks) const = 0;
+  // For points of the curve.
+  virtual void TestInSubgroup(Group group, std::span<const PointTest> tasks) const = 0;
+
+  // For scalars below 2^bits.
+  virtual void Multiply(Group group, std::span<const Multiplication> tasks, int bits) const = 0;
+  // Any term, and the sum, may be the identity.
+  virtual void SumInG1(std::span<const Limb* const> terms, Limb* out) const = 0;
+
+  virtual void Prepare(std::span<const Preparation> tasks) const = 0;
+  // Sets each value to the product of its pairs' Miller functions. All tasks have the same numbers of pairs, not both
+  // 0.
+  virtual void Miller(std::span<const Product> tasks, Coordinates coordinates) const = 0;
+  virtual void TateMiller(const Limb* g1, const Limb* g2, Limb* value) const = 0;
+  virtual void MultiplyValues(Limb* value, const Limb* factor) const = 0;
+  virtual void FinalExponentiation(std::span<Limb* const> values) const = 0;
+};
+
+}  // namespace pairing::core

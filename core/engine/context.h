@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "core/encoding/codec.h"
+#include "core/engine/backend.h"
+#include "core/engine/cache.h"
+#include "core/engine/catalog.h"
+#include "core/engine/costs.h"
+#include "core/engine/dispatcher.h"
+#include "core/engine/validator.h"
+
+namespace pairing::core {
+
+// All that the jobs of one engine work with.
+struct Context {
+  Context(const CatalogEntry& entry, Backend backend, std::optional<Coordinates> coordinates, Cache& shared_cache)
+      : curve(*entry.facts),
+        codec(curve),
+        dispatcher(curve, Scalar(entry, backend), backend == Backend::kAvx2 ? *entry.lanes : Scalar(entry, backend),
+                   coordinates),
+        validator(curve, codec, dispatcher),
+        costs(MeasureCosts(curve, dispatcher)),
+        cache(shared_cache) {}
+  Context(const Context&) = delete;
+
+  static const Arithmetic& Scalar(const CatalogEntry& entry, Backend backend) {
+    return backend == Backend::kPortable ? *entry.portable : *entry.assembly;
+  }
+
+  const CurveFacts& curve;
+  Codec codec;
+  Dispatcher dispatcher;
+  Validator validator;
+  Costs costs;
+  Cache& cache;
+};
+
+}  // namespace pairing::core

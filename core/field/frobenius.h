@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/field/convert.h"
+
+// Frobenius(x, n) = x^(p^n)
+namespace pairing::core {
+
+template <class K>
+Fp2<K> Frobenius(const Fp2<K>& x, int n) {
+  return n % 2 == 0 ? x : Conjugate(x);
+}
+
+template <class K>
+Quadratic<Fp2<K>> Frobenius(const Quadratic<Fp2<K>>& x, int n) {
+  return {Frobenius(x.c0, n), Frobenius(x.c1, n) * Constant<Fp2<K>, K::Curve::kFp4Frobenius>(n - 1)};
+}
+
+// In F[w] with w^6 = xi, for n from 1 to 4. The coefficients of w^0 to w^5 are c0.c0, c1.c0, c0.c1 and so on.
+template <class F>
+[[gnu::noinline]] Quadratic<Cubic<F>> Frobenius(const Quadratic<Cubic<F>>& x, int n) {
+  const auto term = [n](const F& coefficient, int i) {
+    return Frobenius(coefficient, n) * Constant<F, CurveOf<F>::kFrobenius>(5 * (n - 1) + i - 1);
+  };
+  return {{Frobenius(x.c0.c0, n), term(x.c0.c1, 2), term(x.c0.c2, 4)},
+          {term(x.c1.c0, 1), term(x.c1.c1, 3), term(x.c1.c2, 5)}};
+}
+
+// w^p = z w for a 13th root of unity z, so coefficient i gains z^(i n).
+template <class K>
+[[gnu::noinline]] Fp13<K> Frobenius(const Fp13<K>& x, int n) {
+  Fp13<K> out;
+  out.c[0] = x.c[0];
+  for (int i = 1; i < 13; ++i) out.c[i] = (Fp<K>{x.c[i]} * Constant<Fp<K>, K::Curve::kFrobenius>(i * n % 13)).c[0];
+  return out;
+}
+
+}  // namespace pairing::core

@@ -1,0 +1,215 @@
+#pragma once
+
+#include "core/field/fp13.h"
+#include "core/field/fp2.h"
+
+// Products in every field. Karatsuba works on unreduced values at each level, so a product costs one Montgomery
+// reduction for each coefficient of its result.
+namespace pairing::core {
+
+// Shift(x) is x times the generator of its own field, which is the non-residue of the next level.
+template <IsQuadratic X>
+  requires(X::kDegree > 2)
+auto Shift(const X& x) {
+  return Quadratic{Shift(x.c1), x.c0};
+}
+template <IsCubic X>
+auto Shift(const X& x) {
+  return Cubic{Shift(x.c2), x.c0, x.c1};
+}
+
+// a + Sign Shift(x)
+template <int Sign = 1, IsQuadratic A, IsQuadratic X>
+auto AddShifted(const A& a, const X& x) {
+  return Quadratic{AddShifted<Sign>(a.c0, x.c1), Combine<1, Sign>(a.c1, x.c0)};
+}
+template <int Sign = 1, IsCubic A, IsCubic X>
+auto AddShifted(const A& a, const X& x) {
+  return Cubic{AddShifted<Sign>(a.c0, x.c2), Combine<1, Sign>(a.c1, x.c0), Combine<1, Sign>(a.c2, x.c1)};
+}
+
+template <class F>
+Quadratic<F> Conjugate(const Quadratic<F>& x) {
+  return {x.c0, -x.c1};
+}
+
+// Karatsuba's middle term (a0 + a1)(b0 + b1) - a0 b0 - a1 b1, from the three products. A lazy kernel reduces nothing
+// on the way, so the terms cancel limb by limb, and leave the bound of `Schoolbook`: the type of a0 b1 + a1 b0.
+template <class Schoolbook, class Both, class Low, class High>
+[[gnu::always_inline]] inline auto Middle(const Both& both, const Low& low, const High& high)
+  requires IsFlat<Both>
+{
+  using K = KernelOf<Both>;
+  std::conditional_t<K::kLazy, Schoolbook, decltype(both - low - high)> out;
+  K::template Combine<Both::kDegree, 1, -1, -1>(out.c, both.c, low.c, high.c);
+  return out;
+}
+template <class Schoolbook, IsQuadratic Both, class Low, class High>
+auto Middle(const Both& both, const Low& low, const High& high) {
+  return Quadratic{Middle<decltype(Schoolbook::c0)>(both.c0, low.c0, high.c0),
+                   Middle<decltype(Schoolbook::c1)>(both.c1, low.c1, high.c1)};
+}
+template <class Schoolbook, IsCubic Both, class Low, class High>
+auto Middle(const Both& both, const Low& low, const High& high) {
+  return Cubic{Middle<decltype(Schoolbook::c0)>(both.c0, low.c0, high.c0),
+               Middle<decltype(Schoolbook::c1)>(both.c1, low.c1, high.c1),
+               Middle<decltype(Schoolbook::c2)>(both.c2, low.c2, high.c2)};
+}
+
+// a0 b1 + a1 b0 with one product, given low = a0 b0 and high = a1 b1.
+template <class A0, class A1, class B0, class B1, class Low, class High>
+[[gnu::always_inline]] inline auto Cross(const A0& a0, const A1& a1, const B0& b0, const B1& b1, const Low& low,
+                                         const High& high) {
+  return Middle<decltype(MulWide(a0, b1) + MulWide(a1, b0))>(MulWide(Sum(a0, a1), Sum(b0, b1)), low, high);
+}
+
+template <IsQuadratic A, IsQuadratic B>
+  requires(A::kDegree == B::kDegree)
+[[gnu::noinline]] auto MulWide(const A& a, const B& b) {
+  const auto low = MulWide(a.c0, b.c0);
+  const auto high = MulWide(a.c1, b.c1);
+  return Quadratic{AddShifted(low, high), Cross(a.c0, a.c1, b.c0, b.c1, low, high)};
+}
+
+template <IsCubic A, IsCubic B>
+[[gnu::noinline]] auto MulWide(const A& a, const B& b) {
+  const auto v0 = MulWide(a.c0, b.c0);
+  const auto v1 = MulWide(a.c1, b.c1);
+  const auto v2 = MulWide(a.c2, b.c2);
+  return Cubic{AddShifted(v0, Cross(a.c1, a.c2, b.c1, b.c2, v1, v2)),
+               AddShifted(Cross(a.c0, a.c1, b.c0, b.c1, v0, v1), v2), Cross(a.c0, a.c2, b.c0, b.c2, v0, v2) + v1};
+}
+
+// By an element of a subfield.
+template <IsQuadratic A, IsNarrow B>
+  requires(A::kDegree > B::kDegree)
+auto MulWide(const A& a, const B& b) {
+  return Quadratic{MulWide(a.c0, b), MulWide(a.c1, b)};
+}
+template <IsCubic A, IsNarrow B>
+  requires(A::kDegree > B::kDegree)
+auto MulWide(const A& a, const B& b) {
+  return Cubic{MulWide(a.c0, b), MulWide(a.c1, b), MulWide(a.c2, b)};
+}
+
+// (a0 + a1 t)^2 from three squares. The coefficients need not lie side by side.
+template <IsNarrow A0, IsNarrow A1>
+[[gnu::noinline]] auto SquareWide(const A0& a0, const A1& a1) {
+  const auto low = SquareWide(a0);
+  const auto high = SquareWide(a1);
+  using Schoolbook = decltype(Times<2>(MulWide(a0, a1)));
+  return Quadratic{AddShifted(low, high), Middle<Schoolbook>(SquareWide(a0 + a1), low, high)};
+}
+template <IsQuadratic A>
+auto SquareWide(const A& a) {
+  return SquareWide(a.c0, a.c1);
+}
+
+template <class Formula, class... Factors>
+constexpr bool Fits() {
+  if constexpr ((FitsAsFactor<Factors> && ...)) {
+    using Result = std::invoke_result_t<Formula, const Factors&...>;
+    return Result::kBound <= KernelOf<Result>::kMaxWide;
+  }
+  return false;
+}
+
+template <int64_t Bound, class T>
+[[gnu::always_inline]] inline std::conditional_t<T::kBound == Bound, Reduced<T>, const T&> ReduceIfAt(const T& x) {
+  return x;
+}
+
+// Reduce(formula(factors...)). The largest factors are reduced first, but only if the result could overflow otherwise.
+template <class Formula, IsNarrow... Factors>
+[[gnu::always_inline]] inline auto Evaluate(Formula formula, const Factors&... factors) {
+  constexpr int64_t kLargest = std::max({Factors::kBound...});
+  if constexpr (kLargest == 1 || Fits<Formula, Factors...>()) {
+    return Reduce(formula(factors...));
+  } else {
+    return Evaluate(formula, ReduceIfAt<kLargest>(factors)...);
+  }
+}
+
+// a b + Weight c d, with one reduction.
+template <int Weight, class A, class B, class C, class D>
+Reduced<A> SumOfProducts(const A& a, const B& b, const C& c, const D& d) {
+  const auto formula = [](auto& w, auto& x, auto& y, auto& z) {
+    return Combine<1, Weight>(MulWide(w, x), MulWide(y, z));
+  };
+  return Evaluate(formula, a, b, c, d);
+}
+
+template <class K, int Degree>
+[[gnu::always_inline]] inline Narrow<K, Degree> FusedMul(const Narrow<K, Degree>& a, const Fp<K>& b)
+  requires requires(K::Value* x) { K::Mul(x, x, x); }
+{
+  Narrow<K, Degree> out;
+  for (int i = 0; i < Degree; ++i) K::Mul(&out.c[i], &a.c[i], b.c);
+  return out;
+}
+template <class K>
+[[gnu::always_inline]] inline Fp2<K> FusedMul(const Fp2<K>& a, const Fp2<K>& b)
+  requires requires(K::Value* x) { K::Fp2Mul(x, x, x); }
+{
+  Fp2<K> out;
+  K::Fp2Mul(out.c, a.c, b.c);
+  return out;
+}
+template <class K>
+[[gnu::always_inline]] inline Fp<K> FusedSquare(const Fp<K>& a)
+  requires requires(K::Value* x) { K::Square(x, x); }
+{
+  Fp<K> out;
+  K::Square(out.c, a.c);
+  return out;
+}
+template <class K>
+[[gnu::always_inline]] inline Fp2<K> FusedSquare(const Fp2<K>& a)
+  requires requires(K::Value* x) { K::Fp2Square(x, x); }
+{
+  Fp2<K> out;
+  K::Fp2Square(out.c, a.c);
+  return out;
+}
+
+// The second factor may be in a subfield.
+template <IsNarrow A, IsNarrow B>
+Reduced<A> operator*(const A& a, const B& b) {
+  if constexpr (requires { FusedMul(a, b); }) {
+    return FusedMul(a, b);
+  } else {
+    return Evaluate([](auto& x, auto& y) { return MulWide(x, y); }, a, b);
+  }
+}
+
+template <IsNarrow A>
+Reduced<A> Square(const A& a) {
+  if constexpr (requires { FusedSquare(a); }) {
+    return FusedSquare(a);
+  } else if constexpr (IsCubic<A>) {
+    return a * a;  // Only inversions need it.
+  } else if constexpr (IsQuadratic<A> && A::kDegree > 4) {
+    // (a0 + a1 t)^2 = (a0 + a1)(a0 + a1 t^2) - (1 + t^2) a0 a1 + 2 a0 a1 t: two products, which beat three squares.
+    const auto cross = a.c0 * a.c1;
+    return {AddShifted<-1>(Sum(a.c0, a.c1) * AddShifted(a.c0, a.c1) - cross, cross), Times<2>(cross)};
+  } else {
+    return Evaluate([](auto& x) { return SquareWide(x); }, a);
+  }
+}
+
+// These two spare the copy of a large result.
+template <IsNarrow F>
+[[gnu::noinline]] void MulInPlace(F& a, const std::type_identity_t<F>& b) {
+  ReduceInto(a, MulWide(a, b));
+}
+
+template <IsNarrow F>
+[[gnu::noinline]] void SquareInPlace(F& a) {
+  if constexpr (IsFlat<F>) {
+    ReduceInto(a, SquareWide(a));
+  } else {
+    a = Square(a);
+  }
+}
+
+}  // namespace pairing::core

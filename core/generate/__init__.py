@@ -1,0 +1,1 @@
+"""Turns the declarations of curves.toml into C++ constants and assembly."""

@@ -1,0 +1,58 @@
+"""python3 -m generate list | curve NAME ARCHITECTURE DIRECTORY"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tomllib
+from pathlib import Path
+
+from . import aarch64, x86_64
+from .assembly import Routine, source_file
+from .curve import Curve, Declaration
+from .header import header, struct_name
+from .layout import ScalarLayout
+
+DECLARATIONS = Path(__file__).parent.parent / "curves.toml"
+
+
+def assemble(curve: Curve, architecture: str) -> tuple[list[Routine], str]:
+    layout = ScalarLayout(curve.p)
+    if architecture == "x86_64":
+        return x86_64.generate(curve.name, layout, curve.declared.beta)
+    if architecture == "aarch64":
+        return aarch64.generate(curve.name, layout)
+    return [], source_file(curve.name, [], [], {})
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """An untouched file spares the build a recompilation."""
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="generate")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("list", help="print name:StructName for every curve, as a CMake list")
+    one = commands.add_parser("curve", help="write NAME.h and NAME.S")
+    one.add_argument("name")
+    one.add_argument("architecture")
+    one.add_argument("directory", type=Path)
+    arguments = parser.parse_args()
+
+    declarations = tomllib.loads(DECLARATIONS.read_text())
+    if arguments.command == "list":
+        print(";".join(f"{name}:{struct_name(name)}" for name in declarations), end="")
+        return
+    try:
+        curve = Curve(Declaration(arguments.name, **declarations[arguments.name]))
+        routines, assembly = assemble(curve, arguments.architecture)
+        write_if_changed(arguments.directory / f"{curve.name}.h", header(curve, routines))
+        write_if_changed(arguments.directory / f"{curve.name}.S", assembly)
+    except ValueError as error:
+        sys.exit(f"{DECLARATIONS}: [{arguments.name}]: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,209 @@
+"""Derives a curve's constants from its declaration, and checks every assumption that the C++ code makes."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .algebra import UNITS, Eisenstein, Element, EllipticCurve, Field, is_prime, signed_digits
+
+EMBEDDING_DEGREES = {"BN": 12, "BLS12": 12, "BLS24": 24, "BW13": 13}
+
+
+def require(condition: bool, failure: str) -> None:
+    if not condition:
+        raise ValueError(failure)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One table of curves.toml, which explains the fields."""
+
+    name: str
+    family: str
+    u: str
+    b: int
+    beta: int
+    gt_power: str
+    g1: str
+    g2: str
+    xi: list[int] = field(default_factory=lambda: [0, 0])
+    security_bits: int = 0
+    security_source: str = ""
+    zcash: bool = False
+    affine_from: list[int] = field(default_factory=lambda: [16, 32])
+    aliases: list[str] = field(default_factory=list)
+
+
+def family_parameters(family: str, u: int) -> tuple[int, int, int]:
+    """p, r and the trace of Frobenius."""
+    if family == "BN":
+        r = 36 * u**4 + 36 * u**3 + 18 * u**2 + 6 * u + 1
+        return r + 6 * u**2, r, 6 * u**2 + 1
+    if family == "BW13":
+        cyclotomic = u**26 - u**13 + 1
+        return (u + 1) ** 2 * cyclotomic // 3 - u**27, cyclotomic // (u**2 - u + 1), -(u**14) + u + 1
+    half = u ** (EMBEDDING_DEGREES[family] // 6)
+    r = half**2 - half + 1
+    return (u - 1) ** 2 * r // 3 + u, r, u + 1
+
+
+class Curve:
+    def __init__(self, declared: Declaration) -> None:
+        require(declared.family in EMBEDDING_DEGREES, f"family must be one of {list(EMBEDDING_DEGREES)}")
+        self.declared = declared
+        self.name, self.family, self.u = declared.name, declared.family, int(declared.u, 0)
+        self.k = EMBEDDING_DEGREES[self.family]
+        self.p, self.r, self.trace = family_parameters(self.family, self.u)
+        require(is_prime(self.p) and is_prime(self.r), "u must give a prime p and a prime r")
+
+        self.fp = Field(self.p)
+        self.e1 = EllipticCurve(self.fp, self.fp.of(declared.b))
+        self.g1 = self._read_point(declared.g1, self.fp)
+        require(self.e1.contains(*self.g1), "g1 is not on the curve")
+        require(self.e1.multiply(self.g1, self.r) is None, "g1 does not have order r")
+        require((self.p + 1 - self.trace) % 2 == 1, "the complete addition formulas need an odd order")
+
+        self.g2_field = self._tower()
+        self.g2 = self._read_point(declared.g2, self.g2_field)
+        self.twist, self.e2 = self._find_twist()
+        self._check_g2()
+
+    @property
+    def gt_power(self) -> int:
+        u = self.u
+        powers = {"1": 1, "2u(6u^2+3u+1)": 2 * u * (6 * u * u + 3 * u + 1)} if self.family == "BN" else {"3": 3}
+        require(self.declared.gt_power in powers, f"gt_power must be one of {list(powers)}")
+        return powers[self.declared.gt_power]
+
+    @property
+    def loop_count(self) -> int:
+        return {"BN": 6 * self.u + 2, "BW13": -self.u}.get(self.family, self.u)
+
+    @property
+    def sextic_non_residue(self) -> Element:
+        """w^6, in the field of G2."""
+        return self.g2_field.of(0, 0, 1) if self.family == "BLS24" else self.g2_field.of(*self.declared.xi)
+
+    def frobenius_factor(self, power: int) -> Element:
+        """w^(p^power - 1), for the w that generates the field of GT."""
+        if self.family == "BW13":
+            return (pow(self.declared.beta, (self.p**power - 1) // 13, self.p),)
+        return self.g2_field.pow(self.sextic_non_residue, (self.p**power - 1) // 6)
+
+    @cached_property
+    def psi_factors(self) -> tuple[Element, Element]:
+        """psi(x, y) = (x^p f0, y^p f1) is the Frobenius carried to the twist."""
+        f = self.g2_field
+        if self.family == "BW13":
+            return f.of(1), f.of(1)
+        factor = self.frobenius_factor(1) if self.twist == "D" else f.invert(self.frobenius_factor(1))
+        return f.pow(factor, 2), f.pow(factor, 3)
+
+    @cached_property
+    def cube_root(self) -> int:
+        """z in phi(x, y) = (z x, y). On BW13 it is the one with [-u]Q = phi(psi(Q)) in G2."""
+        root = next(z for g in itertools.count(2) if (z := pow(g, (self.p - 1) // 3, self.p)) != 1)
+        if self.family != "BW13":
+            return root
+        x, y = self._psi_of_g2
+        multiple = self.e2.multiply(self.g2, self.loop_count)
+        roots = [z for z in (root, root * root % self.p) if (self.g2_field.scale(x, z), y) == multiple]
+        require(bool(roots), "g2 is not in G2")
+        return roots[0]
+
+    @cached_property
+    def phi_eigenvalue(self) -> int:
+        """The number by which phi multiplies G1."""
+        root = next(z for g in itertools.count(2) if (z := pow(g, (self.r - 1) // 3, self.r)) != 1)
+        x, y = self.g1
+        return root if self.e1.multiply(self.g1, root) == (self.fp.scale(x, self.cube_root), y) else self.r - 1 - root
+
+    @cached_property
+    def g1_check_digits(self) -> list[tuple[int, int]]:
+        """Digits of (a, b), highest first, with [a]P + [b]phi(P) = P exactly when P is in G1.
+
+        (a - 1) + b phi has norm r, so its kernel is G1 and nothing else. Empty where the curve has prime order.
+        """
+        if self.p + 1 - self.trace == self.r:
+            return []
+        prime = Eisenstein(self.r).gcd(Eisenstein(-self.phi_eigenvalue, 1))
+        require(prime.norm() == self.r, "r does not split")
+        multiples = [prime * unit + Eisenstein(1) for unit in UNITS]
+        plans = [joint_digits(m.a, m.b) for m in multiples]
+        safe = [plan for plan in plans if self._has_no_exception(plan)]
+        return min(safe, key=lambda plan: len(plan) + 2 * sum(abs(a) + abs(b) for a, b in plan))
+
+    def _has_no_exception(self, digits: list[tuple[int, int]]) -> bool:
+        """Whether a point of G1 gets through these digits without adding a point to itself or to its negative."""
+        total = 0
+        for a, b in digits:
+            total *= 2
+            for addend in filter(None, (a, b * self.phi_eigenvalue)):
+                if total and (total**2 - addend**2) % self.r == 0:
+                    return False
+                total += addend
+        return True
+
+    def _tower(self) -> Field:
+        beta = self.fp.of(self.declared.beta)
+        if self.family == "BW13":
+            require(self.u < 0, "BW13 needs a negative u")
+            return self.fp.extend(13, beta)
+        fp2 = self.fp.extend(2, beta)
+        return fp2.extend(2, fp2.of(*self.declared.xi)) if self.family == "BLS24" else fp2
+
+    def _read_point(self, text: str, over: Field) -> tuple[Element, Element]:
+        data, size = bytes.fromhex(text), (self.p.bit_length() + 7) // 8
+        require(len(data) == 2 * size * over.degree, f"a generator needs {2 * over.degree} numbers of {size} bytes")
+        numbers = [int.from_bytes(data[i : i + size]) for i in range(0, len(data), size)][::-1]
+        require(max(numbers) < self.p, "a generator's coordinates must be below p")
+        return tuple(numbers[over.degree :]), tuple(numbers[: over.degree])
+
+    def _find_twist(self) -> tuple[str, EllipticCurve]:
+        f = self.g2_field
+        factors = {"None": f.of(1)}
+        if self.family != "BW13":
+            xi = self.sextic_non_residue
+            require(f.makes_extension(2, xi) and f.makes_extension(3, xi), "xi must be neither a square nor a cube")
+            factors = {"D": f.invert(xi), "M": xi}
+        for twist, factor in factors.items():
+            curve = EllipticCurve(f, f.scale(factor, self.declared.b))
+            if curve.contains(*self.g2):
+                return twist, curve
+        raise ValueError("g2 is on neither twist of the curve")
+
+    @cached_property
+    def _psi_of_g2(self) -> tuple[Element, Element]:
+        f = self.g2_field
+        x, y = (f.mul(f.pow(c, self.p), factor) for c, factor in zip(self.g2, self.psi_factors, strict=True))
+        return x, y
+
+    def _check_g2(self) -> None:
+        """The generator is in G2, and the fast subgroup test accepts exactly r points."""
+        require(self.e2.multiply(self.g2, self.r) is None, "g2 does not have order r")
+        require(self.e2.multiply(self.g2, self.p % self.r) == self._psi_of_g2, "psi does not multiply g2 by p")
+
+        # psi = (t + f sqrt(-3)) / 2, where 4p = t^2 + 3 f^2 and sqrt(-3) = 1 + 2w.
+        f = math.isqrt((4 * self.p - self.trace**2) // 3)
+        psi = Eisenstein((self.trace + f) // 2, f)
+        g2 = Eisenstein(self.r).gcd(psi - Eisenstein(self.p))
+
+        def kills_g2(endomorphism: Eisenstein) -> bool:
+            return endomorphism.gcd(g2).norm() == self.r
+
+        if self.family == "BW13":
+            test = next(filter(kills_g2, (psi * unit - Eisenstein(self.loop_count) for unit in UNITS)))
+            candidates = psi.into([1] * 13)  # The points of trace zero.
+        else:
+            test = psi.into([self.loop_count, 1, -1, 1] if self.family == "BN" else [self.u, -1])
+            frobenius = psi.into([0] * self.g2_field.degree + [1])
+            candidates = next(filter(kills_g2, (frobenius * unit - Eisenstein(1) for unit in UNITS)))  # The twist.
+        require(test.gcd(candidates).norm() == self.r, "the fast G2 test would accept points outside G2")
+
+
+def joint_digits(a: int, b: int) -> list[tuple[int, int]]:
+    columns = [[digit if n > 0 else -digit for digit in reversed(signed_digits(abs(n)))] for n in (a, b)]
+    return list(itertools.zip_longest(*columns, fillvalue=0))[::-1]

@@ -1,0 +1,179 @@
+"""Writes a curve's constants as a C++ struct. Field elements are plain integers: each kernel converts its own."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from .algebra import Element, signed_digits, split_twos
+from .assembly import NOTICE, Routine
+from .chain import plan_power
+from .curve import Curve
+from .layout import ScalarLayout, lane_layout, words
+
+FROBENIUS_POWERS = 4  # The final exponentiations on sextic twists need no more.
+SMALL = 1 << 8  # A constant below this multiplies by additions.
+
+
+def struct_name(curve: str) -> str:
+    return curve.title().replace("_", "")
+
+
+def constant(kind: str, name: str, value: object) -> str:
+    return f"static constexpr {kind} {name} = {value};"
+
+
+def array(kind: str, name: str, items: Iterable[object]) -> str:
+    texts = ["{" + ", ".join(map(str, item)) + "}" if isinstance(item, tuple) else str(item) for item in items]
+    return constant(f"std::array<{kind}, {len(texts)}>", name, "{{" + ", ".join(texts) + "}}" if texts else "{}")
+
+
+def numbers(name: str, values: Iterable[int], limbs: int) -> str:
+    return array("Limb", name, (f"{word:#x}" for value in values for word in words(value, limbs)))
+
+
+def flatten(elements: Iterable[Element]) -> list[int]:
+    return [coefficient for element in elements for coefficient in element]
+
+
+def struct(name: str, members: Sequence[str]) -> str:
+    return f"struct {name} {{\n" + textwrap.indent("\n".join(members), "  ") + "\n};"
+
+
+def facts(curve: Curve) -> str:
+    declared = curve.declared
+    decimal = {"u": curve.u, "p": curve.p, "r": curve.r, "b": declared.b, "gt_power": curve.gt_power}
+    values = {
+        "name": curve.name,
+        "family": curve.family,
+        **{name: str(number) for name, number in decimal.items()},
+        "security_source": declared.security_source,
+        "security_bits": declared.security_bits,
+        "embedding_degree": curve.k,
+        "g2_degree": curve.g2_field.degree,
+        "bits": curve.p.bit_length(),
+        "order_bits": curve.r.bit_length(),
+        "zcash": declared.zcash,
+        "scalar_affine_from": declared.affine_from[0],
+        "lanes_affine_from": declared.affine_from[1],
+    }
+    spans = {"aliases": "kAliases", "modulus": "kModulus", "order": "kOrder", "g1": "kG1", "g2": "kG2"}
+    fields = {name: json.dumps(value) for name, value in values.items()} | spans
+    return constant("CurveFacts", "kFacts", "{" + ", ".join(f".{name} = {text}" for name, text in fields.items()) + "}")
+
+
+def field_constants(curve: Curve, limbs: int) -> list[str]:
+    p, beta, field = curve.p, curve.declared.beta, curve.g2_field
+    twos, odd = split_twos(p - 1)
+    non_square = beta if curve.family != "BW13" else next(z for z in range(2, p) if pow(z, p // 2, p) != 1)
+    members = [
+        constant("int", "kBeta", beta),
+        array("int", "kXi", curve.declared.xi),
+        "// p - 1 = 2^kTwoAdicity q. For a non-square z: (q - 1) / 2, and then z^((q - 1) / 2), z^q and z.",
+        constant("int", "kTwoAdicity", twos),
+        numbers("kRootExponent", [odd // 2], limbs),
+        numbers("kRootFactors", [pow(non_square, e, p) for e in (odd // 2, odd, 1)], limbs),
+        numbers("kHalf", [p // 2 + 1], limbs),
+    ]
+    if curve.family == "BW13":
+        root = curve.frobenius_factor(1)[0]
+        return [*members, "// w^(i (p - 1))", numbers("kFrobenius", [pow(root, i, p) for i in range(13)], limbs)]
+    factors = [curve.frobenius_factor(n) for n in range(1, FROBENIUS_POWERS + 1)]
+    members += ["// w^(i (p^n - 1)) for each n from 1, and each i from 1 to 5."]
+    members += [numbers("kFrobenius", flatten(field.pow(f, i) for f in factors for i in range(1, 6)), limbs)]
+    if curve.family == "BLS24":
+        members += ["// s^(p^n - 1)", numbers("kFp4Frobenius", flatten(field.pow(f, 6)[:2] for f in factors), limbs)]
+    return members
+
+
+def group_constants(curve: Curve, limbs: int) -> list[str]:
+    b3 = [c - curve.p if c > curve.p // 2 else c for c in curve.g2_field.scale(curve.e2.b, 3)]
+    return [
+        constant("int", "kB", curve.declared.b),
+        constant("Twist", "kTwist", f"Twist::k{curve.twist}"),
+        numbers("kTwistB", curve.e2.b, limbs),
+        "// 3b on the twist: as field limbs, and as small integers if it has that form in Fp2.",
+        numbers("kTwistB3", curve.g2_field.scale(curve.e2.b, 3), limbs),
+        array("int", "kSmallTwistB3", b3 if len(b3) == 2 and max(map(abs, b3)) < SMALL else []),
+        constant("int", "kOrderBits", curve.r.bit_length()),
+        numbers("kOrder", [curve.r], (curve.r.bit_length() + 63) // 64),
+        numbers("kG1", flatten(curve.g1), limbs),
+        numbers("kG2", flatten(curve.g2), limbs),
+        "// phi(x, y) = (kCubeRoot x, y) and psi(x, y) = (kPsi[0] x^p, kPsi[1] y^p).",
+        numbers("kCubeRoot", [curve.cube_root], limbs),
+        numbers("kPsi", flatten(curve.psi_factors), limbs),
+        "// Digits of (a, b) with [a]P + [b]phi(P) = P exactly on G1. Empty if every point is in G1.",
+        array("DigitPair", "kG1CheckDigits", curve.g1_check_digits),
+    ]
+
+
+def pairing_constants(curve: Curve) -> list[str]:
+    loop = abs(curve.loop_count)
+    members = ["// The Miller loop's length without its sign, highest digit first: 6u + 2 on BN, else u."]
+    if curve.family == "BW13":  # A digit -1 would cost an inversion.
+        return [*members, array("int8_t", "kLoopDigits", f"{loop:b}")]
+    plan = plan_power(abs(curve.u))
+    return [
+        *members,
+        array("int8_t", "kLoopDigits", signed_digits(loop)),
+        constant("bool", "kNegativeSeed", json.dumps(curve.u < 0)),
+        constant("bool", "kExactHardPart", json.dumps(curve.gt_power == 1)),
+        "// |u| = the sum of kSeedLowDigits + 2^kSeedShift * what kSeedChain computes.",
+        array("SignedBit", "kSeedLowDigits", plan.low_digits),
+        constant("int", "kSeedShift", plan.shift),
+        array("ChainStep", "kSeedChain", ((s.target, s.source, s.squarings, s.factor, s.sign) for s in plan.chain)),
+    ]
+
+
+def scalar_constants(layout: ScalarLayout) -> list[str]:
+    return [
+        constant("int", "kWideLimbs", layout.wide_limbs),
+        constant("int64_t", "kMaxOperand", layout.max_operand),
+        constant("int64_t", "kMaxWide", layout.max_wide),
+        constant("Limb", "kNegativeInverse", f"{layout.negative_inverse:#x}"),
+        numbers("kRadixSquared", [layout.radix**2 % layout.p], layout.limbs),
+        numbers("kFoldOffset", [layout.FOLD_LIMIT * layout.p], layout.limbs + 1),
+        constant("int", "kEstimateShift", layout.estimate_shift),
+        constant("int", "kEstimateBits", layout.ESTIMATE_BITS),
+        constant("Limb", "kReciprocal", f"{layout.reciprocal:#x}"),
+    ]
+
+
+def lane_constants(curve: Curve, limbs: int) -> list[str]:
+    layout = lane_layout(curve)
+    return [
+        constant("int", "kLimbs", layout.limbs),
+        constant("int", "kBits", layout.bits),
+        constant("int64_t", "kMaxOperand", layout.max_operand),
+        constant("int64_t", "kMaxSum", layout.MAX_SUM),
+        constant("int64_t", "kMaxWide", layout.max_wide),
+        array("int64_t", "kModulus", layout.digits(layout.p)),
+        array("int64_t", "kLimbInverse", layout.digits(layout.limb_inverse)),
+        constant("int64_t", "kNegativeInverse", layout.negative_inverse),
+        numbers("kRadixSquared", [layout.radix**2 % layout.p], limbs),
+        constant("int", "kEstimateShift", layout.estimate_shift),
+        constant("int64_t", "kReciprocal", layout.reciprocal),
+    ]
+
+
+def header(curve: Curve, routines: Sequence[Routine]) -> str:
+    layout = ScalarLayout(curve.p)
+    members = [
+        array("std::string_view", "kAliases", map(json.dumps, curve.declared.aliases)),
+        constant("Family", "kFamily", f"Family::k{curve.family.title()}"),
+        constant("int", "kBits", curve.p.bit_length()),
+        constant("int", "kLimbs", layout.limbs),
+        numbers("kModulus", [curve.p], layout.limbs),
+        *field_constants(curve, layout.limbs),
+        *group_constants(curve, layout.limbs),
+        *pairing_constants(curve),
+        facts(curve),
+        struct("ScalarLayout", scalar_constants(layout)),
+        struct("LaneLayout", lane_constants(curve, layout.limbs)),
+        struct("Assembly", [routine.declaration(curve.name) for routine in routines]),
+    ]
+    return (
+        f'// {NOTICE}\n#pragma once\n\n#include "core/kernel/curve.h"\n\nnamespace pairing::core::curves {{\n\n'
+        f"{struct(struct_name(curve.name), members)}\n\n}}  // namespace pairing::core::curves\n"
+    )

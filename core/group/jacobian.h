@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/group/point.h"
+
+// The fastest formulas for a fixed run of doublings and additions. They are incomplete, but fail safely: doubling a
+// point of order 2, or adding a point to itself or its negative, gives z = 0, and z then stays 0.
+namespace pairing::core {
+
+// (x / z^2, y / z^3)
+template <class F>
+struct Jacobian {
+  F x, y, z;
+};
+
+template <class F>
+Jacobian<F> ToJacobian(const Affine<F>& point) {
+  return {point.x, point.y, One<F>()};
+}
+
+// Doubles the point, and returns m = 3 x^2. The tangent's slope is m over the new z.
+template <class F>
+[[gnu::noinline]] auto DoubleInPlace(Jacobian<F>& t) {
+  const auto m = Times<3>(Square(t.x));
+  const auto yy2 = Times<2>(Square(t.y));
+  const F s = Times<2>(t.x) * yy2;
+  t.z = Times<2>(t.y) * t.z;
+  t.x = Combine<1, -2>(Square(m), s);
+  const auto formula = [](auto& a, auto& b, auto& c) { return Combine<1, -2>(MulWide(a, b), SquareWide(c)); };
+  t.y = Evaluate(formula, m, s - t.x, yy2);
+  return m;
+}
+
+// Adds the point whose coordinates, over the same z, exceed t's by (run, rise). The chord's slope is rise over the new
+// z.
+template <class F, class Difference>
+[[gnu::noinline]] void AddDifference(Jacobian<F>& t, const Difference& run, const Difference& rise) {
+  const F run_squared = Square(run);
+  const F run_cubed = run_squared * run;
+  const F s = t.x * run_squared;
+  t.x = Combine<1, -1, -2>(Square(rise), run_cubed, s);
+  t.y = SumOfProducts<-1>(rise, s - t.x, t.y, run_cubed);
+  t.z = t.z * run;
+}
+
+template <class F>
+void AddInPlace(Jacobian<F>& t, const Affine<F>& point) {
+  const F zz = Square(t.z);
+  AddDifference(t, point.x * zz - t.x, point.y * (zz * t.z) - t.y);
+}
+
+template <class F>
+void AddInPlace(Jacobian<F>& t, const Jacobian<F>& point) {
+  const F zz = Square(t.z), other_zz = Square(point.z);
+  const Affine<F> scaled = {point.x * zz, point.y * (zz * t.z)};
+  t = {t.x * other_zz, t.y * (other_zz * point.z), t.z * point.z};
+  AddDifference(t, scaled.x - t.x, scaled.y - t.y);
+}
+
+// False after a failed step.
+template <class F>
+[[gnu::noinline]] Mask Equal(const Jacobian<F>& t, const Affine<F>& point) {
+  const F zz = Square(t.z);
+  return ~IsZero(t.z) & Equal(point.x * zz, t.x) & Equal(point.y * (zz * t.z), t.y);
+}
+
+}  // namespace pairing::core

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "core/field/inverse.h"
+
+// Points of y^2 = x^3 + b. The field F says which curve: Fp for G1, and G2Field for G2.
+namespace pairing::core {
+
+template <class K>
+using G2Field = std::conditional_t<K::Curve::kFamily == Family::kBw13, Fp13<K>,
+                                   std::conditional_t<K::Curve::kFamily == Family::kBls24, Quadratic<Fp2<K>>, Fp2<K>>>;
+
+template <class F>
+concept OnTwist = F::kDegree > 1 && CurveOf<F>::kTwist != Twist::kNone;
+
+// (0, 0), which is on no such curve, stands for the identity.
+template <class F>
+struct Affine {
+  F x, y;
+};
+
+template <class K>
+using G1Point = Affine<Fp<K>>;
+template <class K>
+using G2Point = Affine<G2Field<K>>;
+
+// (x / z, y / z)
+template <class F>
+struct Projective {
+  F x, y, z;
+};
+
+template <class F>
+Affine<F> LoadPoint(const Sources<KernelOf<F>>& from) {
+  return {Load<F>(from), Load<F>(Advance(from, kLimbsOf<F>))};
+}
+
+template <class F>
+void Store(const Sinks<KernelOf<F>>& to, const Affine<F>& point) {
+  Store(to, point.x);
+  Store(Advance(to, kLimbsOf<F>), point.y);
+}
+
+template <class F>
+Affine<F> operator-(const Affine<F>& point) {
+  return {point.x, -point.y};
+}
+
+// x^3 + b
+template <class F>
+F RightHandSide(const F& x) {
+  if constexpr (F::kDegree == 1) {
+    return Combine<1, CurveOf<F>::kB>(Square(x) * x, One<F>());
+  } else {
+    return Square(x) * x + Constant<F, CurveOf<F>::kTwistB>();
+  }
+}
+
+template <class F>
+Mask IsOnCurve(const Affine<F>& point) {
+  return Equal(Square(point.y), RightHandSide(point.x));
+}
+
+// 3 b x
+template <IsNarrow X>
+Reduced<X> TimesB3(const X& x) {
+  using C = CurveOf<X>;
+  if constexpr (!OnTwist<X>) {
+    return Times<3 * C::kB>(x);
+  } else if constexpr (!C::kSmallTwistB3.empty()) {
+    return TimesGaussian<C::kSmallTwistB3[0], C::kSmallTwistB3[1]>(x);
+  } else {
+    return x * Constant<Reduced<X>, C::kTwistB3>();
+  }
+}
+
+// The endomorphism of order 3.
+template <class F>
+Affine<F> Phi(const Affine<F>& point) {
+  return {point.x * Constant<Fp<KernelOf<F>>, CurveOf<F>::kCubeRoot>(), point.y};
+}
+
+// The Frobenius map, carried to the twist if there is one. It multiplies G2 by p.
+template <class F>
+[[gnu::noinline]] Affine<F> Psi(const Affine<F>& point) {
+  if constexpr (OnTwist<F>) {
+    return {Frobenius(point.x, 1) * Constant<F, CurveOf<F>::kPsi>(0),
+            Frobenius(point.y, 1) * Constant<F, CurveOf<F>::kPsi>(1)};
+  } else {
+    return {Frobenius(point.x, 1), Frobenius(point.y, 1)};
+  }
+}
+
+template <class F>
+Projective<F> Identity() {
+  return {F{}, One<F>(), F{}};
+}
+
+template <class F>
+Projective<F> Select(Mask mask, const Projective<F>& if_set, const Projective<F>& otherwise) {
+  return {Select(mask, if_set.x, otherwise.x), Select(mask, if_set.y, otherwise.y),
+          Select(mask, if_set.z, otherwise.z)};
+}
+
+// For a point of odd order, so that y is zero only in the identity.
+template <class F>
+Projective<F> ToProjective(const Affine<F>& point) {
+  return Select(IsZero(point.y), Identity<F>(), {point.x, point.y, One<F>()});
+}
+
+template <class F>
+std::vector<Affine<F>> ToAffine(std::span<const Projective<F>> points) {
+  std::vector<F> inverses;
+  for (const Projective<F>& point : points) inverses.push_back(point.z);
+  InvertAll(std::span(inverses));
+  std::vector<Affine<F>> affine;
+  for (size_t i = 0; i < points.size(); ++i) affine.push_back({points[i].x * inverses[i], points[i].y * inverses[i]});
+  return affine;
+}
+
+// The next two have no exceptions in a group of odd order: Renes, Costello and Batina, "Complete addition formulas
+// for prime order elliptic curves". Below, xy stands for x1 y2 + x2 y1, and so on.
+//   x3 = xy (yy - 3b zz) - 3b yz xz      y3 = (yy + 3b zz)(yy - 3b zz) + 9b xx xz      z3 = yz (yy + 3b zz) + 3 xx xy
+template <class F>
+[[gnu::noinline]] Projective<F> operator+(const Projective<F>& a, const Projective<F>& b) {
+  const F xx = a.x * b.x, yy = a.y * b.y, zz = a.z * b.z;
+  const auto xy = Combine<1, -1, -1>((a.x + a.y) * (b.x + b.y), xx, yy);
+  const auto yz = Combine<1, -1, -1>((a.y + a.z) * (b.y + b.z), yy, zz);
+  const F b3_xz = TimesB3(Combine<1, -1, -1>((a.x + a.z) * (b.x + b.z), xx, zz));
+  const F b3_zz = TimesB3(zz);
+  const auto sum = yy + b3_zz;
+  const auto difference = yy - b3_zz;
+  const auto xx3 = Times<3>(xx);
+  return {SumOfProducts<-1>(xy, difference, yz, b3_xz), SumOfProducts<1>(sum, difference, xx3, b3_xz),
+          SumOfProducts<1>(yz, sum, xx3, xy)};
+}
+
+//   x3 = 2 x y (yy - 9b zz)      y3 = (yy - 9b zz)(yy + 3b zz) + 24b yy zz      z3 = 8 yy y z
+template <class F>
+[[gnu::noinline]] Projective<F> Double(const Projective<F>& a) {
+  const F yy = Square(a.y);
+  const F b3_zz = TimesB3(Square(a.z));
+  const auto difference = Combine<1, -3>(yy, b3_zz);
+  const auto yy8 = Times<8>(yy);
+  return {Times<2>(a.x * a.y) * difference, SumOfProducts<1>(difference, yy + b3_zz, yy8, b3_zz), yy8 * (a.y * a.z)};
+}
+
+}  // namespace pairing::core

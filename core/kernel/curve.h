@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// The vocabulary of the generated curve structs. core/generate/header.py writes and explains their members.
+namespace pairing::core {
+
+using Limb = uint64_t;
+
+enum class Family { kBn, kBls12, kBls24, kBw13 };
+
+// A D twist is y^2 = x^3 + b / xi, and maps to the curve by (x w^2, y w^3). An M twist has b xi, and divides instead.
+enum class Twist { kNone, kD, kM };
+
+// What the code that is compiled once for all curves needs to know of one.
+struct CurveFacts {
+  std::string_view name, family;
+  std::string_view u, p, r, b, gt_power;  // Decimal.
+  std::string_view security_source;
+  int security_bits;
+  int embedding_degree, g2_degree;
+  int bits, order_bits;  // Of p and of r.
+  bool zcash;
+  size_t scalar_affine_from, lanes_affine_from;
+  std::span<const std::string_view> aliases;
+  std::span<const Limb> modulus, order, g1, g2;
+};
+
+struct DigitPair {
+  int8_t a, b;
+};
+
+// sign 2^bit
+struct SignedBit {
+  int bit, sign;
+};
+
+// value[target] = value[source]^(2^squarings) value[factor]^sign, where value[0] starts as the base.
+struct ChainStep {
+  int target, source, squarings, factor, sign;
+};
+
+}  // namespace pairing::core

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/kernel/curve.h"
+#include "core/kernel/secret.h"
+
+// Constant-time arithmetic on plain integers of 64-bit limbs, lowest first.
+namespace pairing::core {
+
+__extension__ using DoubleLimb = unsigned __int128;
+
+inline constexpr size_t kMostLimbs = 10;
+
+// out = a + (b & mask). Returns the carry.
+inline Limb AddLimbs(Limb* out, const Limb* a, const Limb* b, size_t count, Limb mask = ~Limb{0}) {
+  Limb carry = 0;
+#pragma GCC unroll 24
+  for (size_t i = 0; i < count; ++i) {
+    const DoubleLimb sum = DoubleLimb{a[i]} + (b[i] & mask) + carry;
+    out[i] = static_cast<Limb>(sum);
+    carry = static_cast<Limb>(sum >> 64);
+  }
+  return carry;
+}
+
+// out = a - b. Returns the borrow.
+inline Limb SubtractLimbs(Limb* out, const Limb* a, const Limb* b, size_t count) {
+  Limb carry = 1;
+#pragma GCC unroll 24
+  for (size_t i = 0; i < count; ++i) {
+    const DoubleLimb sum = DoubleLimb{a[i]} + ~b[i] + carry;
+    out[i] = static_cast<Limb>(sum);
+    carry = static_cast<Limb>(sum >> 64);
+  }
+  return carry ^ 1;
+}
+
+// out = a + factor b. Returns the limb that carries out.
+inline Limb AddProduct(Limb* out, const Limb* a, const Limb* b, Limb factor, size_t count) {
+  Limb carry = 0;
+#pragma GCC unroll 24
+  for (size_t i = 0; i < count; ++i) {
+    const DoubleLimb sum = DoubleLimb{b[i]} * factor + a[i] + carry;
+    out[i] = static_cast<Limb>(sum);
+    carry = static_cast<Limb>(sum >> 64);
+  }
+  return carry;
+}
+
+// out = bit ? if_set : otherwise
+inline void SelectLimbs(Limb* out, Limb bit, const Limb* if_set, const Limb* otherwise, size_t count) {
+  const Limb mask = Spread(bit);
+  for (size_t i = 0; i < count; ++i) out[i] = otherwise[i] ^ (mask & (if_set[i] ^ otherwise[i]));
+}
+
+inline Limb ZeroBit(std::span<const Limb> number) {
+  Limb any = 0;
+  for (const Limb limb : number) any |= limb;
+  return ZeroBit(any);
+}
+
+// 1 if a < b, else 0.
+inline Limb LessBit(const Limb* a, std::span<const Limb> b) {
+  Limb difference[kMostLimbs];
+  return SubtractLimbs(difference, a, b.data(), b.size());
+}
+
+// Replaces a number below the odd modulus with its inverse. Zero stays zero.
+void InvertModulo(Limb* number, std::span<const Limb> modulus);
+
+}  // namespace pairing::core

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/field/inverse.h"
+#include "core/pairing/sparse.h"
+
+// Squaring in the cyclotomic subgroup of a sextic extension, where the inverse is the conjugate.
+//
+// Write f = A + B w + C w^2 over F[t], t = w^3, with ' for conjugation there. Then f^2 is
+//   (3 A^2 - 2 A') + (3 t C^2 + 2 B') w + (3 B^2 - 2 C') w^2
+// (Granger and Scott, "Faster Squaring in the Cyclotomic Subgroup of Sixth Degree Extensions"). B and C do not depend
+// on A, so a run of squarings can leave A out (Karabina, "Squaring in cyclotomic subgroups").
+namespace pairing::core {
+
+// z = 3 wide + 2 Sign z
+template <int Sign, IsFlat F, class W>
+[[gnu::always_inline]] inline void SetTripled(F& z, const W& wide) {
+  using K = KernelOf<F>;
+  if constexpr (requires { K::template ReduceTripled<F::kDegree, Sign>(z.c, wide.c, z.c); }) {
+    static_assert(W::kBound <= K::kMaxWide);
+    K::template ReduceTripled<F::kDegree, Sign>(z.c, wide.c, z.c);
+  } else {
+    z = Combine<3, 2 * Sign>(Reduce(wide), z);
+  }
+}
+template <int Sign, IsQuadratic F, class W>
+void SetTripled(F& z, const W& wide) {
+  SetTripled<Sign>(z.c0, wide.c0);
+  SetTripled<Sign>(z.c1, wide.c1);
+}
+
+// Squares B and C. A is meaningless until Decompress.
+template <class F>
+[[gnu::noinline]] void SquareCompressed(Sextic<F>& f) {
+  F &b0 = f.c1.c0, &b1 = f.c0.c2, &c0 = f.c0.c1, &c1 = f.c1.c2;
+  const auto bb = SquareWide(b0, b1);
+  const auto cc = SquareWide(c0, c1);
+  SetTripled<1>(b0, Shift(cc.c1));
+  SetTripled<-1>(b1, cc.c0);
+  SetTripled<-1>(c0, bb.c0);
+  SetTripled<1>(c1, bb.c1);
+}
+
+template <class F>
+[[gnu::noinline]] void SquareCyclotomic(Sextic<F>& f) {
+  F &a0 = f.c0.c0, &a1 = f.c1.c1;
+  const auto aa = SquareWide(a0, a1);
+  SetTripled<-1>(a0, aa.c0);
+  SetTripled<1>(a1, aa.c1);
+  SquareCompressed(f);
+}
+
+// The w coefficient of f^2 is also 2 A B + t C^2, so A = (t C^2 + B') / B. In the subgroup only 1 has B = 0.
+template <class F>
+[[gnu::noinline]] void Decompress(std::span<Sextic<F>> values) {
+  std::vector<Quadratic<F>> inverses;
+  inverses.reserve(values.size());
+  for (const Sextic<F>& f : values) inverses.push_back({f.c1.c0, f.c0.c2});
+  std::vector<Mask> is_one(values.size());
+  InvertAll(std::span(inverses), std::span(is_one));
+  for (size_t i = 0; i < values.size(); ++i) {
+    Sextic<F>& f = values[i];
+    const Quadratic<F> cc = Reduce(SquareWide(f.c0.c1, f.c1.c2));
+    const Quadratic<F> a = Quadratic<F>{AddShifted(f.c1.c0, cc.c1), cc.c0 - f.c0.c2} * inverses[i];
+    f.c0.c0 = Select(is_one[i], One<F>(), a.c0);
+    f.c1.c1 = a.c1;
+  }
+}
+
+template <class F>
+Sextic<F> PowerByChain(const Sextic<F>& base) {
+  constexpr auto& kChain = CurveOf<F>::kSeedChain;
+  constexpr int kLast = kChain.empty() ? 0 : kChain.back().target;
+  std::array<Sextic<F>, kLast + 1> values;
+  values[0] = base;
+  for (const ChainStep& step : kChain) {
+    Sextic<F>& value = values[step.target];
+    if (step.source != step.target) value = values[step.source];
+    for (int i = 0; i < step.squarings; ++i) SquareCyclotomic(value);
+    MulInPlace(value, step.sign > 0 ? values[step.factor] : Conjugate(values[step.factor]));
+  }
+  return values[kLast];
+}
+
+// Raises each value to the power u, by the generator's plan. All the decompressions share one inversion.
+template <class F>
+[[gnu::noinline]] std::vector<Sextic<F>> PowersOfSeed(std::span<const Sextic<F>> bases) {
+  using C = CurveOf<F>;
+  std::vector<Sextic<F>> saved;  // For each base, base^(2^bit) for every bit above 0 that the plan needs.
+  saved.reserve(bases.size() * (C::kSeedLowDigits.size() + 1));
+  for (Sextic<F> power : bases) {
+    int reached = 0;
+    const auto save = [&](int bit) {
+      for (; reached < bit; ++reached) SquareCompressed(power);
+      if (bit > 0) saved.push_back(power);
+    };
+    for (const SignedBit digit : C::kSeedLowDigits) save(digit.bit);
+    save(C::kSeedShift);
+  }
+  Decompress<F>(saved);
+
+  std::vector<Sextic<F>> results;
+  results.reserve(bases.size());
+  const size_t saved_each = saved.size() / bases.size();
+  for (size_t i = 0; i < bases.size(); ++i) {
+    Sextic<F> result = PowerByChain(C::kSeedShift > 0 ? saved[(i + 1) * saved_each - 1] : bases[i]);
+    size_t next = i * saved_each;
+    for (const SignedBit digit : C::kSeedLowDigits) {
+      const Sextic<F>& power = digit.bit > 0 ? saved[next++] : bases[i];
+      MulInPlace(result, digit.sign > 0 ? power : Conjugate(power));
+    }
+    results.push_back(C::kNegativeSeed ? Conjugate(result) : result);
+  }
+  return results;
+}
+
+}  // namespace pairing::core

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/pairing/coordinates.h"
+#include "core/pairing/lines.h"
+#include "core/pairing/sparse.h"
+
+namespace pairing::core {
+
+// Miller loops on the curves with a sextic twist: BN, BLS12 and BLS24. core/pairing/pairing.h states the interface.
+template <class K>
+class SexticMiller {
+  using C = K::Curve;
+  using F = G2Field<K>;
+
+ public:
+  using Gt = Sextic<F>;
+  static constexpr size_t kPreparedLimbs = kWalk<C>.size() * 2 * kLimbsOf<F>;
+
+  static void Loop(std::span<const LivePair<K>> live, std::span<const PreparedPair<K>> prepared,
+                   Coordinates coordinates, std::span<Gt> values, std::span<Mask> in_g2) {
+    if (coordinates == Coordinates::kAffine) {
+      Run<AffineLines>(live, prepared, values, in_g2);
+    } else {
+      Run<ProjectiveLines>(live, prepared, values, in_g2);
+    }
+  }
+
+  static void Prepare(std::vector<G2Point<K>> points, std::vector<Sinks<K>> to, std::span<Mask> in_g2) {
+    AffineWalk<F> walk(std::move(points));
+    for (const Move move : kWalk<C>) {
+      const std::span lines = walk.Take(move);
+      for (size_t i = 0; i < to.size(); ++i) StoreLine(to[i], lines[i]);
+    }
+    for (size_t i = 0; i < to.size(); ++i) in_g2[i] = walk.EndedRight(i);
+  }
+
+  // Q maps to the curve as (x w^2, y w^3) or (x / w^2, y / w^3), which gives a line of G1 the other twist's shape.
+  static Gt Tate(const LivePair<K>& pair) {
+    constexpr Twist kShape = C::kTwist == Twist::kD ? Twist::kM : Twist::kD;
+    const F minus_x = -pair.q.x;
+    Projective<Fp<K>> t = ToProjective(pair.p);
+    Gt f = One<Gt>();
+    WalkToOrder<C>([&](bool add) {
+      if (!add) SquareInPlace(f);
+      const auto [of_y, of_x, constant] = TateStep(t, pair.p, add);
+      MulByLine(f, SparseLine<F, kShape>{pair.q.y * of_y, minus_x * of_x, One<F>() * constant});
+    });
+    return f;
+  }
+
+ private:
+  using Line = SparseLine<F, C::kTwist>;
+
+  // Multiplies lines into a value two at a time, where it can.
+  class Accumulator {
+   public:
+    explicit Accumulator(Gt& f) : f_(f) { f_ = One<Gt>(); }
+
+    void Multiply(const MonicLine<F, C::kTwist>& line) { MulByLine(f_, line); }
+    void Multiply(const Line& line) {
+      has_waiting_ ? MulByLines(f_, waiting_, line) : void(waiting_ = line);
+      has_waiting_ = !has_waiting_;
+    }
+    void Flush() {
+      if (has_waiting_) MulByLine(f_, waiting_);
+      has_waiting_ = false;
+    }
+    void Square() {
+      Flush();
+      SquareInPlace(f_);
+    }
+
+   private:
+    Gt& f_;
+    Line waiting_{};
+    bool has_waiting_ = false;
+  };
+
+  // (-x / y, 1 / y), which makes an affine line monic. The identity gives (0, 0), so all its lines are powers of w^3.
+  struct Evaluator {
+    Fp<K> minus_x_over_y, over_y;
+
+    MonicLine<F, C::kTwist> operator()(const AffineLine<F>& line) const {
+      return {line.slope * minus_x_over_y, line.offset * over_y};
+    }
+  };
+
+  template <class Pair>
+  static std::vector<Evaluator> Evaluators(std::span<const Pair> pairs, const Fp<K>& scale) {
+    std::vector<Fp<K>> inverses;
+    for (const Pair& pair : pairs) inverses.push_back(pair.p.y);
+    InvertAll(std::span(inverses));
+    std::vector<Evaluator> evaluators;
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      const Fp<K> over_y = inverses[i] * scale;
+      evaluators.push_back({-pairs[i].p.x * over_y, over_y});
+    }
+    return evaluators;
+  }
+
+  class ProjectiveLines {
+   public:
+    explicit ProjectiveLines(std::span<const LivePair<K>> pairs) : pairs_(pairs) {
+      walkers_.reserve(pairs.size());
+      for (const auto& [p, q] : pairs) walkers_.push_back({ToProjective(Addend(q, Move::kAdd)), -p.x, Times<-3>(p.x)});
+    }
+
+    void Begin(Move move) { move_ = move; }
+
+    [[gnu::noinline]] Line Next(size_t i) {
+      Walker& walker = walkers_[i];
+      const auto at = [&y = pairs_[i].p.y](const Fp<K>& x) {
+        return [&](const auto& of_y, const auto& of_x, const auto& constant) {
+          return Line{of_y * y, of_x * x, constant};
+        };
+      };
+      if (move_ == Move::kDouble) return DoubleWithLine(walker.t, at(walker.minus_3x));
+      return AddWithLine(walker.t, Addend(pairs_[i].q, move_), at(walker.minus_x));
+    }
+
+    Mask EndedRight(size_t i) const { return Equal(walkers_[i].t, EndOfWalk(pairs_[i].q)); }
+
+   private:
+    struct Walker {
+      Projective<F> t;
+      Fp<K> minus_x, minus_3x;
+    };
+    std::span<const LivePair<K>> pairs_;
+    std::vector<Walker> walkers_;
+    Move move_ = Move::kDouble;
+  };
+
+  class AffineLines {
+   public:
+    explicit AffineLines(std::span<const LivePair<K>> pairs)
+        : walk_(SecondPoints(pairs)), evaluators_(Evaluators(pairs, One<Fp<K>>())) {}
+
+    void Begin(Move move) { lines_ = walk_.Take(move); }
+    MonicLine<F, C::kTwist> Next(size_t i) const { return evaluators_[i](lines_[i]); }
+    Mask EndedRight(size_t i) const { return walk_.EndedRight(i); }
+
+   private:
+    AffineWalk<F> walk_;
+    std::vector<Evaluator> evaluators_;
+    std::span<const AffineLine<F>> lines_;
+  };
+
+  template <class Lines>
+  static void Run(std::span<const LivePair<K>> live, std::span<const PreparedPair<K>> prepared, std::span<Gt> values,
+                  std::span<Mask> in_g2) {
+    Lines lines(live);
+    const std::vector<Evaluator> evaluators = Evaluators(prepared, Radix<K>());
+    std::vector<Accumulator> accumulators(values.begin(), values.end());
+    const size_t live_each = live.size() / values.size(), prepared_each = prepared.size() / values.size();
+    for (size_t step = 0; step < kWalk<C>.size(); ++step) {
+      const Move move = kWalk<C>[step];
+      lines.Begin(move);
+      for (size_t v = 0; v < values.size(); ++v) {
+        Accumulator& accumulator = accumulators[v];
+        if (move == Move::kDouble && step > 0) accumulator.Square();
+        for (size_t i = v * live_each; i < (v + 1) * live_each; ++i) accumulator.Multiply(lines.Next(i));
+        for (size_t i = v * prepared_each; i < (v + 1) * prepared_each; ++i) {
+          accumulator.Multiply(evaluators[i](LoadLineOverRadix<F>(prepared[i].lines, step)));
+        }
+      }
+    }
+    for (Accumulator& accumulator : accumulators) accumulator.Flush();
+    for (size_t i = 0; i < live.size(); ++i) in_g2[i] = lines.EndedRight(i);
+  }
+};
+
+}  // namespace pairing::core

@@ -1,0 +1,78 @@
+#include "test/core/engine_fixture.h"
+
+#include <map>
+
+#include "core/engine/catalog.h"
+#include "core/kernel/integer.h"
+
+namespace pairing::core {
+namespace {
+
+const Engine& EngineFor(const Configuration& configuration) {
+  static std::map<std::pair<Backend, std::optional<Coordinates>>, Engines> all;
+  const EngineOptions options{.backend = configuration.backend, .coordinates = configuration.coordinates};
+  const Engines& engines = all.try_emplace({options.backend, options.coordinates}, options).first->second;
+  return *ValueOf(engines.Find(configuration.curve));
+}
+
+}  // namespace
+
+std::vector<Configuration> Configurations(const std::vector<std::optional<Coordinates>>& coordinates) {
+  std::vector<Configuration> configurations;
+  for (const CatalogEntry& entry : Catalog()) {
+    for (const Backend backend : SupportedBackends()) {
+      for (const auto& each : coordinates) configurations.push_back({std::string(entry.facts->name), backend, each});
+    }
+  }
+  return configurations;
+}
+
+std::string NameOf(const testing::TestParamInfo<Configuration>& info) {
+  const auto& [curve, backend, coordinates] = info.param;
+  const std::string forced = !coordinates ? "" : *coordinates == Coordinates::kAffine ? "_affine" : "_projective";
+  return curve + "_" + std::string(Name(backend)) + forced;
+}
+
+EngineTest::EngineTest() : engine_(EngineFor(GetParam())), info_(engine_.info()), vectors_(test::Vectors(info_.name)) {}
+
+Bytes EngineTest::RandomScalar() {
+  const Bytes largest = SmallScalar(-1);
+  std::string scalar(info_.scalar_bytes, '\0');
+  for (char& byte : scalar) byte = static_cast<char>(random_());
+  scalar[0] = static_cast<char>(random_() % static_cast<unsigned char>(largest[0]));
+  return Keep(scalar);
+}
+
+Bytes EngineTest::SmallScalar(int value) {
+  const auto is_ours = [&](const CatalogEntry& entry) { return entry.facts->name == info_.name; };
+  const std::span order = std::ranges::find_if(Catalog(), is_ours)->facts->order;
+  std::vector<Limb> number(order.size());
+  number[0] = std::abs(value);
+  if (value < 0) SubtractLimbs(number.data(), order.data(), number.data(), order.size());
+  std::string scalar;
+  for (size_t i = info_.scalar_bytes; i-- > 0;) scalar += static_cast<char>(number[i / 8] >> (8 * (i % 8)));
+  return Keep(scalar);
+}
+
+Bytes EngineTest::Times(Group group, Bytes point, Bytes scalar, bool compressed) {
+  const MultiplyInput input{.group = group, .terms = {{point, scalar}}, .compressed = compressed};
+  return Keep(ValueOf(engine_.Finish(engine_.Multiply(input)))[0]);
+}
+
+std::vector<PointPair> EngineTest::PairsOf(const nlohmann::json& list) {
+  std::vector<PointPair> pairs;
+  for (const nlohmann::json& pair : list) pairs.push_back({Hex(pair["g1"]), Hex(pair["g2"])});
+  return pairs;
+}
+
+std::vector<std::string> EngineTest::Check(std::vector<Equation> equations, std::vector<Bytes> fixed) const {
+  std::vector<std::string> outcomes;
+  const CheckInput input{.equations = std::move(equations), .fixed_g2 = std::move(fixed)};
+  for (const Verdict& verdict : ValueOf(engine_.Finish(engine_.Check(input)))) {
+    EXPECT_FALSE(verdict.valid && verdict.error);
+    outcomes.push_back(verdict.error ? RefusalOf<int>(*verdict.error) : verdict.valid ? "true" : "false");
+  }
+  return outcomes;
+}
+
+}  // namespace pairing::core
