@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/engine/arithmetic.h"
+#include "core/engine/backend.h"
 #include "core/kernel/curve.h"
 
 namespace pairing::core {
@@ -13,6 +14,10 @@ struct CatalogEntry {
   const Arithmetic* portable;
   const Arithmetic* assembly;
   const Arithmetic* lanes;
+
+  // A backend's widest kernel, and the one that it uses for a single task.
+  const Arithmetic& On(Backend backend) const { return backend == Backend::kAvx2 ? *lanes : ScalarOn(backend); }
+  const Arithmetic& ScalarOn(Backend backend) const { return backend == Backend::kPortable ? *portable : *assembly; }
 };
 
 // The build generates the definition, from catalog.cc.in.

@@ -17,16 +17,11 @@ struct Context {
   Context(const CatalogEntry& entry, Backend backend, std::optional<Coordinates> coordinates, Cache& shared_cache)
       : curve(*entry.facts),
         codec(curve),
-        dispatcher(curve, Scalar(entry, backend), backend == Backend::kAvx2 ? *entry.lanes : Scalar(entry, backend),
-                   coordinates),
+        dispatcher(curve, entry.ScalarOn(backend), entry.On(backend), coordinates),
         validator(curve, codec, dispatcher),
         costs(MeasureCosts(curve, dispatcher)),
         cache(shared_cache) {}
   Context(const Context&) = delete;
-
-  static const Arithmetic& Scalar(const CatalogEntry& entry, Backend backend) {
-    return backend == Backend::kPortable ? *entry.portable : *entry.assembly;
-  }
 
   const CurveFacts& curve;
   Codec codec;

@@ -1,0 +1,138 @@
+// Our side of the race in compare.py, which describes the protocol. Usage: contestant CURVE [BACKEND]
+#include <openssl/crypto.h>
+
+#include <chrono>
+#include <functional>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "core/engine/context.h"
+#include "core/engine/engines.h"
+
+namespace pairing::bench {
+namespace {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
+using Values = std::vector<std::string>;
+
+Values ReadHexLine() {
+  std::string line;
+  std::getline(std::cin, line);
+  std::istringstream words(line);
+  Values items;
+  for (std::string hex; words >> hex;) {
+    std::string& bytes = items.emplace_back(hex.size() / 2, '\0');
+    OPENSSL_hexstr2buf_ex(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), nullptr, hex.c_str(), '\0');
+  }
+  return items;
+}
+
+class Contestant {
+ public:
+  Contestant(const CatalogEntry& entry, Backend backend)
+      : engines_({.backend = backend, .coordinates = std::nullopt}),
+        engine_(*std::get<const Engine*>(engines_.Find(entry.facts->name))),
+        context_(entry, backend, std::nullopt, unused_cache_),
+        lines_(context_.dispatcher.scalar().prepared_limbs()) {
+    for (size_t i = 0; i < g1_.size(); ++i) {
+      g1_limbs_.push_back(Parse(Group::kG1, g1_[i]));
+      g2_limbs_.push_back(Parse(Group::kG2, g2_[i]));
+    }
+    context_.dispatcher.Prepare({{{Parse(Group::kG2, fixed_[0]).data(), lines_.data(), &passes_}}});
+  }
+
+  void Serve() {
+    for (std::string job, scope; std::cin >> job >> scope;) {
+      const Shape shape{job == "one" ? 1 : g1_.size(), job.starts_with("fixed"), job.ends_with("product")};
+      Values values;
+      std::vector<Limbs> bare;
+      std::chrono::nanoseconds best = std::chrono::hours(1);
+      for (size_t run = 0; run < (job == "one" ? 16 : 2); ++run) {
+        const auto start = std::chrono::steady_clock::now();
+        scope == "whole" ? void(values = Whole(shape)) : void(bare = Bare(shape));
+        best = std::min(best, std::chrono::steady_clock::now() - start);
+      }
+      for (const Limbs& value : bare) values.push_back(context_.codec.WriteGt(value));
+      std::cout << std::dec << best.count() << ' ' << std::hex << std::setfill('0');
+      for (const std::string& value : values) {
+        for (const unsigned char byte : value) std::cout << std::setw(2) << int{byte};
+      }
+      std::cout << '\n' << std::flush;
+    }
+  }
+
+ private:
+  struct Shape {
+    size_t pairs;
+    bool fixed, product;
+  };
+
+  Limbs Parse(Group group, Bytes bytes) const {
+    return std::get<ParsedPoint>(context_.codec.ParsePoint(group, bytes)).limbs;
+  }
+
+  Values Whole(const Shape& shape) const {
+    PairsInput input;
+    if (shape.fixed) input.fixed_g2 = {fixed_[0]};
+    for (size_t i = 0; i < shape.pairs; ++i) {
+      input.pairs.push_back(shape.fixed ? PointPair{g1_[i], 0U} : PointPair{g1_[i], g2_[i]});
+    }
+    if (shape.product) return {std::get<std::string>(engine_.Finish(engine_.PairProduct(input)))};
+    return std::get<Values>(engine_.Finish(engine_.PairBatch(input)));
+  }
+
+  // The Miller loop makes the G2 test whether or not it is wanted.
+  std::vector<Limbs> Bare(const Shape& shape) {
+    std::vector<Arithmetic::LivePair> live;
+    std::vector<Arithmetic::PreparedPair> prepared;
+    std::vector<const Limb*> g1;
+    for (size_t i = 0; i < shape.pairs; ++i) {
+      g1.push_back(g1_limbs_[i].data());
+      shape.fixed ? prepared.push_back({g1[i], lines_.data()}) : live.push_back({g1[i], g2_limbs_[i].data(), &passes_});
+    }
+    Limbs sum(context_.codec.PointLimbs(Group::kG1));
+    if (shape.fixed && shape.product) {
+      context_.dispatcher.scalar().SumInG1(g1, sum.data());
+      prepared = {{sum.data(), lines_.data()}};
+    }
+    std::vector<Limbs> values(shape.product ? 1 : shape.pairs, Limbs(context_.codec.GtLimbs()));
+    const size_t live_each = live.size() / values.size(), prepared_each = prepared.size() / values.size();
+    std::vector<Arithmetic::Product> products;
+    std::vector<Limb*> pointers;
+    for (size_t i = 0; i < values.size(); ++i) {
+      pointers.push_back(values[i].data());
+      products.push_back({std::span(live).subspan(i * live_each, live_each),
+                          std::span(prepared).subspan(i * prepared_each, prepared_each), pointers[i]});
+    }
+    context_.dispatcher.Miller(products);
+    context_.dispatcher.FinalExponentiation(pointers);
+    return values;
+  }
+
+  const Values g1_ = ReadHexLine(), g2_ = ReadHexLine(), fixed_ = ReadHexLine();
+  Engines engines_;
+  const Engine& engine_;
+  Cache unused_cache_{0};
+  Context context_;
+  std::vector<Limbs> g1_limbs_, g2_limbs_;
+  Limbs lines_;
+  bool passes_ = false;
+};
+
+}  // namespace
+}  // namespace pairing::bench
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  using namespace pairing::core;   // NOLINT(google-build-using-namespace)
+  const Backend backend = argc > 2 ? BackendNamed(argv[2]).value() : SupportedBackends().back();
+  for (const CatalogEntry& entry : Catalog()) {
+    if (argc < 2 || entry.facts->name != argv[1]) continue;
+    pairing::bench::Contestant(entry, backend).Serve();
+    return 0;
+  }
+  std::cerr << "usage: contestant CURVE [BACKEND], for a curve of this build\n";
+  return 2;
+}

@@ -1,0 +1,101 @@
+// Groups and pairings on one kernel, without decoding. All take constant time, so the generators serve as inputs.
+#include <memory>
+#include <vector>
+
+#include "bench/harness.h"
+#include "core/engine/catalog.h"
+
+namespace pairing::bench {
+namespace {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
+
+constexpr size_t kBatch = 20;
+
+class Suite {
+ public:
+  Suite(const CurveFacts& curve, const Arithmetic& arithmetic, Backend backend)
+      : curve_(curve),
+        on_(arithmetic),
+        backend_(backend),
+        lines_(arithmetic.prepared_limbs()),
+        scratch_(2 * curve.embedding_degree * curve.modulus.size()) {
+    on_.Prepare({{{curve.g2.data(), lines_.data(), &passes_}}});
+    AddGroup(Group::kG1, curve.g1);
+    AddGroup(Group::kG2, curve.g2);
+    const size_t lanes = on_.lanes();
+    for (const auto& [name, coordinates] :
+         {std::pair("projective", Coordinates::kProjective), std::pair("affine", Coordinates::kAffine)}) {
+      AddPairings(std::string("pairing/") + name, lanes, 1, coordinates);
+      AddPairings(std::string("20_at_once/") + name, kBatch, 1, coordinates);
+      AddPairings(std::string("product_of_20/") + name, lanes, kBatch, coordinates);
+      for (const size_t count : {4, 8, 12, 16, 24, 32, 48, 64}) {
+        AddPairings("miller_" + std::to_string(count) + "/" + name, count, 1, coordinates, false);
+      }
+    }
+    AddPairings("pairing/fixed", lanes, 1, std::nullopt);
+    AddPairings("20_at_once/fixed", kBatch, 1, std::nullopt);
+    AddPairings("product_of_20/fixed", lanes, kBatch, std::nullopt);
+    Add("final_exponentiation", lanes, [this, values = Values(lanes)] { on_.FinalExponentiation(values); });
+    Add("prepare", lanes,
+        [this, tasks = std::vector(lanes, Arithmetic::Preparation{curve.g2.data(), lines_.data(), &passes_})] {
+          on_.Prepare(tasks);
+        });
+    if (lanes > 1) return;
+    Add("tate", 1, [this, values = Values(1)] {
+      on_.TateMiller(curve_.g1.data(), curve_.g2.data(), values[0]);
+      on_.FinalExponentiation(values);
+    });
+  }
+
+ private:
+  template <class Operation>
+  void Add(const std::string& name, size_t items, Operation operation) {
+    bench::Add(curve_.name, backend_, name, items, operation);
+  }
+
+  std::vector<Limb*> Values(size_t count) { return std::vector(count, scratch_.data()); }
+
+  void AddGroup(Group group, std::span<const Limb> generator) {
+    const std::string name(Name(group));
+    const std::vector tests(on_.lanes(), Arithmetic::PointTest{scratch_.data(), &passes_});
+    const std::vector multiplications(
+        on_.lanes(), Arithmetic::Multiplication{generator.data(), curve_.order.data(), scratch_.data()});
+    Add(name + "/decompress", tests.size(), [=, this] { on_.SolveForY(group, tests); });
+    Add(name + "/subgroup_test", tests.size(), [=, this] { on_.TestInSubgroup(group, tests); });
+    Add(name + "/multiply", tests.size(), [=, this] { on_.Multiply(group, multiplications, curve_.order_bits); });
+  }
+
+  // Without coordinates, every pair is on precomputed lines, and none collapse.
+  void AddPairings(const std::string& name, size_t products, size_t pairs_each, std::optional<Coordinates> coordinates,
+                   bool finish = true) {
+    const std::vector live(coordinates ? pairs_each : 0,
+                           Arithmetic::LivePair{curve_.g1.data(), curve_.g2.data(), &passes_});
+    const std::vector prepared(coordinates ? 0 : pairs_each, Arithmetic::PreparedPair{curve_.g1.data(), lines_.data()});
+    Add(name, products * pairs_each, [=, this, values = Values(products)] {
+      on_.Miller(std::vector(products, Arithmetic::Product{live, prepared, values[0]}),
+                 coordinates.value_or(Coordinates::kProjective));
+      if (finish) on_.FinalExponentiation(values);
+    });
+  }
+
+  const CurveFacts& curve_;
+  const Arithmetic& on_;
+  Backend backend_;
+  std::vector<Limb> lines_, scratch_;
+  bool passes_ = false;
+};
+
+}  // namespace
+}  // namespace pairing::bench
+
+int main(int argc, char** argv) {
+  using namespace pairing::core;  // NOLINT(google-build-using-namespace)
+  std::vector<std::unique_ptr<pairing::bench::Suite>> suites;
+  for (const CatalogEntry& entry : Catalog()) {
+    for (const Backend backend : SupportedBackends()) {
+      suites.push_back(std::make_unique<pairing::bench::Suite>(*entry.facts, entry.On(backend), backend));
+    }
+  }
+  return pairing::bench::Run(argc, argv);
+}
