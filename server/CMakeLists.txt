@@ -1,0 +1,20 @@
+find_package(absl CONFIG REQUIRED GLOBAL)
+find_package(OpenSSL REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Needs only the engine's headers, so that it builds alone under ThreadSanitizer.
+add_library(pairing_scheduler STATIC cpus.cc scheduler.cc worker_pool.cc)
+target_include_directories(pairing_scheduler PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(pairing_scheduler PUBLIC Threads::Threads)
+
+# Request bytes to response bytes, without gRPC.
+add_library(pairing_methods STATIC errors.cc methods.cc parse.cc translate.cc)
+target_link_libraries(pairing_methods PUBLIC pairing_core pairing_messages absl::status absl::statusor absl::strings)
+
+add_executable(pairingd
+  address.cc dispatcher.cc flags.cc grpc_port.cc log.cc main.cc metrics.cc metrics_port.cc server.cc tls_files.cc)
+target_compile_definitions(pairingd PRIVATE PAIRING_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pairingd PRIVATE
+  pairing_methods pairing_proto pairing_scheduler
+  absl::flags absl::flags_parse absl::time gRPC::grpc++_reflection OpenSSL::SSL prometheus-cpp::pull)

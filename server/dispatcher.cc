@@ -1,0 +1,163 @@
+#include "server/dispatcher.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace pairing::server {
+namespace {
+
+// About what gRPC holds for an open call, apart from its messages.
+constexpr size_t kCallOverheadBytes = size_t{16} << 10;
+
+Time Now() { return std::chrono::steady_clock::now(); }
+
+// gRPC gives a deadline on the system clock, and "none" as the largest time, which must not be added to.
+Time Deadline(const grpc::CallbackServerContext& context, Time now) {
+  const auto left = context.deadline() - std::chrono::system_clock::now();
+  return left > std::chrono::years(1) ? Time::max() : now + left;
+}
+
+absl::Status Unavailable(Scheduler::Refusal::Cause cause) {
+  switch (cause) {
+    case Scheduler::Refusal::Cause::kWork:
+      return absl::UnavailableError("server: OVERLOADED: too much work is queued; retry later");
+    case Scheduler::Refusal::Cause::kBytes:
+      return absl::UnavailableError("server: OVERLOADED: calls and unread replies fill --queue_mib; retry later");
+    case Scheduler::Refusal::Cause::kDeadline:
+      return absl::UnavailableError("server: OVERLOADED: the queue is too long for this call's deadline; retry later");
+    case Scheduler::Refusal::Cause::kDraining:
+      return absl::UnavailableError("server: SHUTTING_DOWN: retry on another replica");
+  }
+  __builtin_unreachable();
+}
+
+grpc::ByteBuffer ToByteBuffer(std::string bytes) {
+  auto* owned = new std::string(std::move(bytes));
+  const grpc::Slice slice(
+      owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); }, owned);
+  return {&slice, 1};
+}
+
+}  // namespace
+
+// gRPC calls OnDone last: after Finish, after any OnCancel has returned, and after Dispatcher::Start has returned. So
+// the call is alive in all of those, but a worker must not touch it once it has called Finish.
+class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
+ public:
+  Call(Dispatcher& dispatcher, const Method& method, grpc::CallbackServerContext& context, grpc::ByteBuffer& response)
+      : dispatcher_(dispatcher), method_(method), context_(context), response_(response) {}
+
+  void Start(grpc::ByteBuffer& request) {
+    grpc::Slice bytes;
+    if (!request.TrySingleSlice(&bytes).ok() && !request.DumpToSingleSlice(&bytes).ok()) {
+      return Reply(absl::InvalidArgumentError("request: MALFORMED: the call has no message"));
+    }
+    request.Clear();  // Or gRPC would hold these bytes until the call is done.
+    plan_ = method_.plan({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, dispatcher_.context_);
+    if (plan_.job == nullptr) return Reply(plan_.reply());
+
+    const Work work{.job = plan_.job.get(),
+                    .runner = &dispatcher_.runners_.at(plan_.engine),
+                    .bytes = kCallOverheadBytes + plan_.memory_bytes,
+                    .deadline = Deadline(context_, arrived_)};
+    const std::optional<Scheduler::Refusal> refusal = dispatcher_.scheduler_.Submit(*this, work);
+    admitted_ = !refusal;
+    if (refusal) {
+      const auto milliseconds = static_cast<int>(1000 * refusal->retry_after_seconds);
+      context_.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(milliseconds));
+      Reply(Unavailable(refusal->cause));
+    }
+  }
+
+ private:
+  friend class Dispatcher;
+
+  void OnFinished(Outcome outcome, const Timing& timing) override {
+    if (outcome == Outcome::kCancelled) return Reply(absl::CancelledError("the call was cancelled"), timing);
+    if (outcome == Outcome::kExpired) return Reply(absl::DeadlineExceededError("the deadline passed"), timing);
+    const Time start = Now();
+    absl::StatusOr<std::string> reply = plan_.reply();
+    Reply(std::move(reply), Timing{timing.queue_seconds, timing.compute_seconds + SecondsBetween(start, Now())});
+  }
+
+  // `timing` is set if the call was admitted.
+  void Reply(absl::StatusOr<std::string> reply, const std::optional<Timing>& timing = std::nullopt) {
+    const absl::Status status = reply.status();
+    dispatcher_.metrics_.RecordCall(
+        {&method_, plan_.engine, status.code(), plan_.pairs, SecondsBetween(arrived_, Now()), timing});
+    plan_.job.reset();
+    plan_.request.reset();
+    if (timing) dispatcher_.scheduler_.Resize(*this, kCallOverheadBytes + (reply.ok() ? reply->size() : 0));
+    if (reply.ok()) response_ = ToByteBuffer(*std::move(reply));
+    {
+      const std::lock_guard lock(dispatcher_.mutex_);
+      replied_ = Now();
+      position_ = dispatcher_.replying_.insert(dispatcher_.replying_.end(), this);
+    }
+    // Abseil's codes are gRPC's, number for number.
+    Finish({static_cast<grpc::StatusCode>(status.code()), std::string(status.message())});
+  }
+
+  void OnCancel() override {
+    if (admitted_) dispatcher_.scheduler_.Cancel(*this);
+  }
+
+  void OnDone() override {
+    {
+      const std::lock_guard lock(dispatcher_.mutex_);
+      if (position_) dispatcher_.replying_.erase(*position_);
+    }
+    if (admitted_) dispatcher_.scheduler_.Release(*this);
+    delete this;
+  }
+
+  Dispatcher& dispatcher_;
+  const Method& method_;
+  grpc::CallbackServerContext& context_;
+  grpc::ByteBuffer& response_;
+  const Time arrived_ = Now();
+  Plan plan_;
+  bool admitted_ = false;  // Set before gRPC has the reactor, and so before any reaction.
+  // Guarded by the dispatcher's mutex.
+  Time replied_;
+  std::optional<std::list<Call*>::iterator> position_;
+};
+
+Dispatcher::Dispatcher(const Context& context, Scheduler& scheduler, Metrics& metrics)
+    : context_(context), scheduler_(scheduler), metrics_(metrics) {
+  for (const Method& method : Methods()) methods_[method.name] = &method;
+  for (const auto& engine : context.engines.all()) {
+    runners_[engine.get()] = [&engine = *engine, &metrics](std::span<const core::Slice> slices) {
+      metrics.RecordRun(engine, slices.size());
+      engine.Run(slices);
+    };
+  }
+}
+
+grpc::ServerUnaryReactor* Dispatcher::Start(std::string_view method, grpc::CallbackServerContext* context,
+                                            const grpc::ByteBuffer* request, grpc::ByteBuffer* response) {
+  auto* call = new Call(*this, *methods_.at(method), *context, *response);
+  // The buffer belongs to this call alone, and is const only in the handler's signature.
+  call->Start(*const_cast<grpc::ByteBuffer*>(request));
+  return call;
+}
+
+size_t Dispatcher::DropUnreadReplies(double timeout_seconds) {
+  // The lock keeps OnDone from deleting a call. gRPC runs reactions on its own threads, never inside TryCancel.
+  const std::lock_guard lock(mutex_);
+  size_t dropped = 0;
+  for (; !replying_.empty() && SecondsBetween(replying_.front()->replied_, Now()) > timeout_seconds; ++dropped) {
+    Call& call = *replying_.front();
+    replying_.pop_front();
+    call.position_.reset();
+    call.context_.TryCancel();
+  }
+  metrics_.RecordUnreadReplies(dropped);
+  return dropped;
+}
+
+}  // namespace pairing::server

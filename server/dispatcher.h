@@ -1,0 +1,43 @@
+#pragma once
+
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/byte_buffer.h>
+#include <grpcpp/support/server_callback.h>
+
+#include <list>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+#include "server/methods.h"
+#include "server/metrics.h"
+#include "server/scheduler.h"
+
+namespace pairing::server {
+
+// Takes each gRPC call through its method, the scheduler and the metrics, without blocking gRPC's threads. It must
+// outlive the gRPC server, and its arguments must outlive it. Thread-safe.
+class Dispatcher {
+ public:
+  Dispatcher(const Context& context, Scheduler& scheduler, Metrics& metrics);
+
+  // `method` is a name in Methods(). The reactor deletes itself.
+  grpc::ServerUnaryReactor* Start(std::string_view method, grpc::CallbackServerContext* context,
+                                  const grpc::ByteBuffer* request, grpc::ByteBuffer* response);
+
+  // Cancels the calls whose replies have waited longer than this for their clients, and returns how many there were.
+  size_t DropUnreadReplies(double timeout_seconds);
+
+ private:
+  class Call;
+
+  const Context context_;
+  Scheduler& scheduler_;
+  Metrics& metrics_;
+  std::map<std::string_view, const Method*> methods_;
+  std::map<const core::Engine*, Runner> runners_;
+  std::mutex mutex_;
+  std::list<Call*> replying_;  // Oldest reply first. Guarded by mutex_.
+};
+
+}  // namespace pairing::server

@@ -1,0 +1,114 @@
+#include "server/flags.h"
+
+#include <absl/flags/flag.h>
+#include <absl/flags/parse.h>
+#include <absl/flags/usage.h>
+#include <absl/flags/usage_config.h>
+#include <absl/strings/str_cat.h>
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "server/cpus.h"
+
+ABSL_FLAG(std::string, listen, "127.0.0.1:50051", "IP address and port for gRPC. Port 0 picks a free one");
+ABSL_FLAG(std::string, metrics_listen, "127.0.0.1:9464",
+          "IP address and port for /metrics and /healthz, in plain HTTP");
+ABSL_FLAG(std::string, tls_cert, "", "PEM file of the server's certificate chain. It is reloaded when it changes");
+ABSL_FLAG(std::string, tls_key, "", "PEM file of the server's private key");
+ABSL_FLAG(std::string, tls_client_ca, "", "PEM file of the authorities that must have signed a client's certificate");
+ABSL_FLAG(bool, allow_plaintext, false, "Serve without TLS on an address other than loopback");
+ABSL_FLAG(std::string, backend, "auto", "Arithmetic: auto, portable, adx, avx2 or aarch64");
+ABSL_FLAG(int, workers, 0, "Threads that compute. 0 is one for each CPU that affinity and the cgroup quota allow");
+ABSL_FLAG(int, cache_mib, 64, "Memory for precomputed fixed_g2 points. It fills on demand");
+ABSL_FLAG(int, queue_mib, 192, "Memory for admitted calls and their unsent replies");
+ABSL_FLAG(int, max_streams, 256, "Calls that one connection may have open at once");
+ABSL_FLAG(double, max_call_seconds, 10, "The most CPU time that one call may be estimated to take");
+ABSL_FLAG(double, max_queue_seconds, 10,
+          "The wait at which large calls are refused. Medium calls get a fifth of it, and small ones a twentieth");
+ABSL_FLAG(double, reply_timeout_seconds, 15, "How long a reply may wait for its client to read it");
+ABSL_FLAG(double, max_connection_age_seconds, 300, "When to ask a client to reconnect, which spreads it over replicas");
+ABSL_FLAG(double, shutdown_delay_seconds, 0,
+          "After SIGTERM, how long to go on admitting calls while reporting not serving");
+ABSL_FLAG(double, shutdown_grace_seconds, 25, "After that, how long admitted calls have to finish");
+
+namespace pairing::server {
+namespace {
+
+constexpr double kDay = 24 * 60 * 60;
+constexpr int kTebibyteInMib = 1 << 20;
+
+template <class T>
+T InRange(const absl::Flag<T>& flag, std::type_identity_t<T> min, std::type_identity_t<T> max) {
+  const T value = absl::GetFlag(flag);
+  if (value >= min && value <= max) return value;
+  throw std::runtime_error(
+      absl::StrCat("--", absl::GetFlagReflectionHandle(flag).Name(), ": ", value, " is not from ", min, " to ", max));
+}
+
+Address GetAddress(const absl::Flag<std::string>& flag) {
+  if (const std::optional<Address> address = Address::Parse(absl::GetFlag(flag))) return *address;
+  throw std::runtime_error(absl::StrCat("--", absl::GetFlagReflectionHandle(flag).Name(), ": ", absl::GetFlag(flag),
+                                        " is not an IP address and port, such as 127.0.0.1:8000 or [::]:8000"));
+}
+
+core::Backend GetBackend() {
+  const std::string name = absl::GetFlag(FLAGS_backend);
+  const std::vector<core::Backend> supported = core::SupportedBackends();
+  if (name == "auto") return supported.back();
+  std::string choices = "auto";
+  for (const core::Backend backend : supported) {
+    if (core::Name(backend) == name) return backend;
+    choices.append(", ").append(core::Name(backend));
+  }
+  throw std::runtime_error("--backend: " + name + " is not among those that this build and CPU can run: " + choices);
+}
+
+std::optional<TlsFiles> GetTls() {
+  TlsFiles files{absl::GetFlag(FLAGS_tls_cert), absl::GetFlag(FLAGS_tls_key), absl::GetFlag(FLAGS_tls_client_ca)};
+  if (files.cert.empty() && files.key.empty() && files.client_ca.empty()) return std::nullopt;
+  if (files.cert.empty() || files.key.empty()) throw std::runtime_error("TLS needs both --tls_cert and --tls_key");
+  if (const std::optional<std::string> problem = FindProblem(files)) throw std::runtime_error(*problem);
+  return files;
+}
+
+}  // namespace
+
+Flags ParseFlags(int argc, char** argv) {
+  absl::FlagsUsageConfig usage;
+  usage.normalize_filename = [](absl::string_view file) { return std::string(file.substr(file.rfind('/') + 1)); };
+  usage.contains_help_flags = [](absl::string_view file) { return file == "flags.cc"; };
+  usage.version_string = [] { return "pairingd " PAIRING_VERSION "\n"; };
+  absl::SetFlagsUsageConfig(usage);
+  absl::SetProgramUsageMessage("computes cryptographic pairings, over gRPC.");
+  if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
+    throw std::runtime_error(absl::StrCat("unexpected argument ", rest[1], "; --help lists the flags"));
+  }
+
+  const int workers = InRange(FLAGS_workers, 0, 4096);
+  Flags flags{
+      .listen = GetAddress(FLAGS_listen),
+      .metrics_listen = GetAddress(FLAGS_metrics_listen),
+      .tls = GetTls(),
+      .backend = GetBackend(),
+      .workers = workers > 0 ? workers : UsableCpus(),
+      .cache_bytes = static_cast<size_t>(InRange(FLAGS_cache_mib, 0, kTebibyteInMib)) << 20,
+      .queue_bytes = static_cast<size_t>(InRange(FLAGS_queue_mib, 1, kTebibyteInMib)) << 20,
+      .max_streams = InRange(FLAGS_max_streams, 1, 65536),
+      .max_call_seconds = InRange(FLAGS_max_call_seconds, 1e-6, kDay),
+      .max_queue_seconds = InRange(FLAGS_max_queue_seconds, 1e-3, kDay),
+      .reply_timeout_seconds = InRange(FLAGS_reply_timeout_seconds, 0.1, kDay),
+      .max_connection_age_seconds = InRange(FLAGS_max_connection_age_seconds, 0.1, kDay),
+      .shutdown_delay_seconds = InRange(FLAGS_shutdown_delay_seconds, 0, kDay),
+      .shutdown_grace_seconds = InRange(FLAGS_shutdown_grace_seconds, 0, kDay),
+  };
+  if (!flags.tls && !flags.listen.loopback && !absl::GetFlag(FLAGS_allow_plaintext)) {
+    throw std::runtime_error("--listen: " + flags.listen.ToString() +
+                             " is not loopback, and requests may hold secrets; set --tls_cert and --tls_key, or "
+                             "--allow_plaintext");
+  }
+  return flags;
+}
+
+}  // namespace pairing::server

@@ -1,0 +1,146 @@
+#include "server/grpc_port.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <chrono>
+#include <stdexcept>
+#include <utility>
+
+#include "pairing/v1/pairing.grpc.pb.h"
+#include "server/dispatcher.h"
+#include "server/limits.h"
+
+namespace pairing::server {
+namespace {
+
+// Handlers are raw, taking bytes, because a generated handler parses a request before anything can refuse it.
+#define PAIRING_RAW_HANDLER(Name)                                                                       \
+  grpc::ServerUnaryReactor* Name(grpc::CallbackServerContext* context, const grpc::ByteBuffer* request, \
+                                 grpc::ByteBuffer* response) override {                                 \
+    return dispatcher_.Start(#Name, context, request, response);                                        \
+  }
+
+// Stack<Base, A, B> is A<B<Base>>, which is how generated services choose the kind of each handler.
+template <class Base, template <class> class... Layers>
+struct Stack : Base {};
+template <class Base, template <class> class First, template <class> class... Rest>
+struct Stack<Base, First, Rest...> : First<Stack<Base, Rest...>> {};
+
+class PairingService final
+    : public Stack<
+          v1::PairingService::Service,  //
+          v1::PairingService::WithRawCallbackMethod_ListCurves,
+          v1::PairingService::WithRawCallbackMethod_Pair,  //
+          v1::PairingService::WithRawCallbackMethod_PairBatch, v1::PairingService::WithRawCallbackMethod_PairProduct,
+          v1::PairingService::WithRawCallbackMethod_Check, v1::PairingService::WithRawCallbackMethod_Multiply> {
+ public:
+  explicit PairingService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+
+ private:
+  PAIRING_RAW_HANDLER(ListCurves)
+  PAIRING_RAW_HANDLER(Pair)
+  PAIRING_RAW_HANDLER(PairBatch)
+  PAIRING_RAW_HANDLER(PairProduct)
+  PAIRING_RAW_HANDLER(Check)
+  PAIRING_RAW_HANDLER(Multiply)
+
+  Dispatcher& dispatcher_;
+};
+
+#undef PAIRING_RAW_HANDLER
+
+// These are the only TLS options with reloading that gRPC 1.51 has. Later releases keep them, as deprecated.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+std::shared_ptr<grpc::ServerCredentials> Credentials(const std::optional<TlsFiles>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  constexpr unsigned kReloadSeconds = 1;
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(tls->key, tls->cert, tls->client_ca,
+                                                                           kReloadSeconds));
+  options.watch_identity_key_cert_pairs();
+  if (!tls->client_ca.empty()) {
+    options.watch_root_certs();
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  return grpc::experimental::TlsServerCredentials(options);
+}
+#pragma GCC diagnostic pop
+
+int Milliseconds(double seconds) { return static_cast<int>(1000 * seconds); }
+
+void BoundMemory(grpc::ServerBuilder& builder, const Flags& flags) {
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, flags.max_streams);
+  // gRPC inflates a message in full before it checks the size. Elements do not compress in any case.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+  // The scheduler sees a request only once all of it has come. This bounds those still on their way, and the threads
+  // of reflection, which takes one for each stream.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota("pairingd").Resize(flags.queue_bytes / 3 + (size_t{128} << 20)).SetMaxThreads(16));
+}
+
+void BoundConnections(grpc::ServerBuilder& builder, const Flags& flags) {
+  // Or a second server would share the port without a word.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  // A connection sticks to its replica, and keeps the certificates that it began with. Its grace is ample for any
+  // admitted call, and is what ends a request that never finishes arriving.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, Milliseconds(flags.max_connection_age_seconds));
+  builder.AddChannelArgument(
+      GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS,
+      Milliseconds(60 + 4 * (flags.max_queue_seconds + flags.max_call_seconds) + flags.reply_timeout_seconds));
+  // Pings find a peer that has gone or has stopped reading its socket, where cancelling a call frees nothing.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  // Clients may ping too. By default gRPC disconnects one that does so more than once in five minutes.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+}
+
+}  // namespace
+
+struct GrpcPort::Parts {
+  Parts(const Context& context, Scheduler& scheduler, Metrics& metrics) : dispatcher(context, scheduler, metrics) {}
+
+  Dispatcher dispatcher;
+  PairingService pairing_service{dispatcher};
+  std::unique_ptr<grpc::Server> server;
+};
+
+GrpcPort::GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics)
+    : address_(flags.listen),
+      parts_(std::make_unique<Parts>(Context{engines, flags.max_call_seconds}, scheduler, metrics)) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  BoundMemory(builder, flags);
+  BoundConnections(builder, flags);
+  builder.AddListeningPort(flags.listen.ToString(), Credentials(flags.tls), &address_.port);
+  builder.RegisterService(&parts_->pairing_service);
+  parts_->server = builder.BuildAndStart();
+  if (parts_->server == nullptr) {
+    throw std::runtime_error("--listen: cannot listen on " + flags.listen.ToString() +
+                             ": the port is in use or not permitted, or the address is not on this machine");
+  }
+  // Health knows only the empty name by itself.
+  parts_->server->GetHealthCheckService()->SetServingStatus(v1::PairingService::service_full_name(), true);
+}
+
+// The deadline lets the last replies leave. It must be short, as a watcher of health never ends its call.
+GrpcPort::~GrpcPort() { parts_->server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500)); }
+
+void GrpcPort::ReportNotServing() { parts_->server->GetHealthCheckService()->Shutdown(); }
+
+size_t GrpcPort::DropUnreadReplies(double timeout_seconds) {
+  return parts_->dispatcher.DropUnreadReplies(timeout_seconds);
+}
+
+}  // namespace pairing::server

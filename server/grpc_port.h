@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "server/address.h"
+#include "server/flags.h"
+#include "server/methods.h"
+#include "server/metrics.h"
+#include "server/scheduler.h"
+
+namespace pairing::server {
+
+// The gRPC server: the services, health and reflection. The scheduler must have workers for as long as this lives.
+class GrpcPort {
+ public:
+  // Starts serving. Throws std::runtime_error if it cannot listen.
+  GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics);
+  // Gives open calls a moment, cancels those that are left, and waits until each is done.
+  ~GrpcPort();
+
+  const Address& address() const { return address_; }
+
+  void ReportNotServing();
+  // See Dispatcher.
+  size_t DropUnreadReplies(double timeout_seconds);
+
+ private:
+  struct Parts;  // Keeps gRPC's headers out of this one.
+
+  Address address_;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace pairing::server

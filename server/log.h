@@ -1,0 +1,17 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace pairing::server {
+
+enum class Level { kInfo, kWarning, kError };
+
+// Writes one line of logfmt to standard error: time, level, event, then the fields. A value that is not a plain word
+// is quoted and escaped, so it can neither end the line nor pose as another field. Thread-safe.
+void Log(Level level, std::string_view event,
+         std::initializer_list<std::pair<std::string_view, std::string>> fields = {});
+
+}  // namespace pairing::server

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <google/protobuf/message.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/engine/engines.h"
+
+// What each RPC means: request bytes -> a job -> response bytes. It needs no socket, thread or gRPC.
+namespace pairing::server {
+
+struct Context {
+  const core::Engines& engines;
+  double max_call_seconds;
+};
+
+// A request that has been parsed and held to the limits. No arithmetic has been done.
+struct Plan {
+  const core::Engine* engine = nullptr;                // Set if the curve is known, even for a refused request.
+  std::unique_ptr<google::protobuf::Message> request;  // Owns the bytes that the job refers to.
+  std::unique_ptr<core::Job> job;                      // Null if there is nothing to compute.
+  // Gives the serialized response or the refusal. Call it once, after the job has run out of stages.
+  std::function<absl::StatusOr<std::string>()> reply;
+  size_t pairs = 0;
+  size_t memory_bytes = 0;  // An estimate of the most that the request, the job and the reply hold together.
+};
+
+struct Method {
+  std::string_view name;  // As in the proto.
+  // The plan does not refer to `request`.
+  Plan (*plan)(std::string_view request, const Context& context);
+};
+
+// Every RPC of every service. No two have the same name.
+std::span<const Method> Methods();
+
+// Serves one request on the calling thread.
+absl::StatusOr<std::string> Answer(const Method& method, std::string_view request, const Context& context);
+
+}  // namespace pairing::server

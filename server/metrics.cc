@@ -1,0 +1,142 @@
+#include "server/metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+
+namespace pairing::server {
+namespace {
+
+using prometheus::Histogram;
+using prometheus::MetricFamily;
+using prometheus::MetricType;
+
+Histogram::BucketBoundaries SecondsBuckets() {
+  return {50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30};
+}
+
+Histogram::BucketBoundaries CountBuckets() { return {1, 2, 4, 8, 16, 32, 64, 256, 1024, 4096, 16384, 65536}; }
+
+auto& Counters(prometheus::Registry& registry, const std::string& name, const std::string& help) {
+  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
+}
+
+auto& Histograms(prometheus::Registry& registry, const std::string& name, const std::string& help) {
+  return prometheus::BuildHistogram().Name(name).Help(help).Register(registry);
+}
+
+// Threads may race to add a series: Family::Add gives them all the same one.
+template <class T, class Add>
+T& Resolve(std::atomic<T*>& series, Add add) {
+  if (series == nullptr) series = &add();
+  return *series;
+}
+
+// A metric whose value is read at the time of the scrape.
+template <class Number>
+MetricFamily Sample(MetricType type, std::string name, std::string help, Number value,
+                    std::vector<prometheus::ClientMetric::Label> labels = {}) {
+  prometheus::ClientMetric metric;
+  metric.label = std::move(labels);
+  (type == MetricType::Counter ? metric.counter.value : metric.gauge.value) = static_cast<double>(value);
+  return {std::move(name), std::move(help), type, {metric}};
+}
+
+long ResidentBytes() {
+  long total_pages = 0;
+  long resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+Metrics::Metrics(const core::Engines& engines, const Scheduler& scheduler, int workers)
+    : engines_(engines),
+      scheduler_(scheduler),
+      workers_(workers),
+      requests_(Counters(registry_, "pairing_requests_total", "Calls that have ended.")),
+      duration_(Histograms(registry_, "pairing_request_duration_seconds",
+                           "Time from a whole request's arrival until its reply is ready.")),
+      queue_duration_(Histograms(registry_, "pairing_queue_duration_seconds",
+                                 "Time from a call's admission until a worker first takes it.")),
+      compute_duration_(Histograms(registry_, "pairing_compute_duration_seconds",
+                                   "Workers' time on a call, decoding and encoding included.")),
+      unread_replies_(
+          Counters(registry_, "pairing_unread_replies_total", "Replies dropped because the client did not read them.")
+              .Add({})) {
+  auto& pairs = Counters(registry_, "pairing_pairs_total", "Pairs in calls that succeeded.");
+  auto& batch_size = Histograms(registry_, "pairing_batch_size", "Pairs in each call that succeeded and had any.");
+  auto& calls_per_run = Histograms(registry_, "pairing_calls_per_run", "Calls that shared each run of a worker.");
+  for (const auto& engine : engines.all()) {
+    const prometheus::Labels labels = {{"curve", std::string(engine->info().name)}};
+    by_curve_[engine.get()] = {&pairs.Add(labels), &batch_size.Add(labels, CountBuckets()),
+                               &calls_per_run.Add(labels, CountBuckets())};
+  }
+  for (const Method& method : Methods()) {
+    by_method_.try_emplace({&method, nullptr});
+    for (const auto& engine : engines.all()) by_method_.try_emplace({&method, engine.get()});
+  }
+}
+
+void Metrics::RecordCall(const Call& call) {
+  MethodSeries& series = by_method_.at({call.method, call.engine});
+  const auto labels = [&] {
+    return prometheus::Labels{{"method", std::string(call.method->name)},
+                              {"curve", std::string(call.engine != nullptr ? call.engine->info().name : "none")}};
+  };
+  const auto observe = [&](Lazy<Histogram>& histogram, prometheus::Family<Histogram>& family, double seconds) {
+    Resolve(histogram, [&]() -> auto& { return family.Add(labels(), SecondsBuckets()); }).Observe(seconds);
+  };
+
+  Resolve(series.requests.at(static_cast<size_t>(call.code)), [&]() -> auto& {
+    prometheus::Labels with_code = labels();
+    with_code["code"] = absl::StatusCodeToString(call.code);
+    return requests_.Add(with_code);
+  }).Increment();
+  observe(series.duration, duration_, call.seconds);
+  if (call.timing && call.timing->queue_seconds) {
+    observe(series.queue_duration, queue_duration_, *call.timing->queue_seconds);
+    observe(series.compute_duration, compute_duration_, call.timing->compute_seconds);
+  }
+  if (call.code == absl::StatusCode::kOk && call.pairs > 0) {
+    const CurveSeries& curve = by_curve_.at(call.engine);
+    curve.pairs->Increment(static_cast<double>(call.pairs));
+    curve.batch_size->Observe(static_cast<double>(call.pairs));
+  }
+}
+
+void Metrics::RecordRun(const core::Engine& engine, size_t calls) {
+  by_curve_.at(&engine).calls_per_run->Observe(static_cast<double>(calls));
+}
+
+void Metrics::RecordUnreadReplies(size_t count) { unread_replies_.Increment(static_cast<double>(count)); }
+
+std::vector<MetricFamily> Metrics::Collect() const {
+  constexpr MetricType kCounter = MetricType::Counter;
+  constexpr MetricType kGauge = MetricType::Gauge;
+  const Scheduler::Stats load = scheduler_.stats();
+  const core::CacheStats cache = engines_.cache_stats();
+  std::vector<MetricFamily> families = registry_.Collect();
+  families.insert(
+      families.end(),
+      {
+          Sample(kGauge, "pairing_queued_work_seconds", "CPU time of the work that waits.", load.queued_seconds),
+          Sample(kGauge, "pairing_admitted_calls", "Calls admitted whose replies are not yet sent.", load.calls),
+          Sample(kGauge, "pairing_admitted_bytes", "Memory charged to those calls.", load.bytes),
+          Sample(kGauge, "pairing_workers", "Threads that compute.", workers_),
+          Sample(kCounter, "pairing_cache_hits_total", "Fixed G2 points found in the cache.", cache.hits),
+          Sample(kCounter, "pairing_cache_misses_total", "Fixed G2 points not found in the cache.", cache.misses),
+          Sample(kGauge, "pairing_cache_bytes", "Size of the cache of fixed G2 points.", cache.bytes),
+          Sample(kGauge, "pairing_build_info", "Always 1.", 1,
+                 {{"backend", std::string(core::Name(engines_.backend()))}, {"version", PAIRING_VERSION}}),
+          Sample(kCounter, "process_cpu_seconds_total", "User and system CPU time.",
+                 static_cast<double>(std::clock()) / CLOCKS_PER_SEC),
+          Sample(kGauge, "process_resident_memory_bytes", "Resident memory.", ResidentBytes()),
+      });
+  return families;
+}
+
+}  // namespace pairing::server

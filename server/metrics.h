@@ -1,0 +1,77 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <prometheus/collectable.h>
+#include <prometheus/counter.h>
+#include <prometheus/family.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/engine/engines.h"
+#include "server/methods.h"
+#include "server/scheduler.h"
+
+namespace pairing::server {
+
+// Everything at /metrics. Labels come from Methods(), the engines and the status codes, never from a request. The
+// engines and the scheduler must outlive it. Thread-safe.
+class Metrics final : public prometheus::Collectable {
+ public:
+  struct Call {
+    const Method* method;
+    const core::Engine* engine;  // Null if the request named no known curve.
+    absl::StatusCode code;
+    size_t pairs;
+    double seconds;
+    std::optional<Task::Timing> timing;  // Set if the call was admitted.
+  };
+
+  Metrics(const core::Engines& engines, const Scheduler& scheduler, int workers);
+
+  void RecordCall(const Call& call);
+  void RecordRun(const core::Engine& engine, size_t calls);
+  void RecordUnreadReplies(size_t count);
+
+  std::vector<prometheus::MetricFamily> Collect() const override;
+
+ private:
+  // Family::Add hashes the labels under a mutex, so each series is looked up once. That happens at its first use,
+  // which keeps the thousands that are never used off the page.
+  template <class T>
+  using Lazy = std::atomic<T*>;
+
+  struct MethodSeries {
+    std::array<Lazy<prometheus::Counter>, 17> requests;  // By status code.
+    Lazy<prometheus::Histogram> duration, queue_duration, compute_duration;
+  };
+
+  struct CurveSeries {
+    prometheus::Counter* pairs;
+    prometheus::Histogram* batch_size;
+    prometheus::Histogram* calls_per_run;
+  };
+
+  const core::Engines& engines_;
+  const Scheduler& scheduler_;
+  const int workers_;
+  prometheus::Registry registry_;
+  prometheus::Family<prometheus::Counter>& requests_;
+  prometheus::Family<prometheus::Histogram>& duration_;
+  prometheus::Family<prometheus::Histogram>& queue_duration_;
+  prometheus::Family<prometheus::Histogram>& compute_duration_;
+  prometheus::Counter& unread_replies_;
+  // The keys of both maps are fixed by the constructor.
+  std::map<std::pair<const Method*, const core::Engine*>, MethodSeries> by_method_;
+  std::map<const core::Engine*, CurveSeries> by_curve_;
+};
+
+}  // namespace pairing::server

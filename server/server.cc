@@ -1,0 +1,64 @@
+#include "server/server.h"
+
+#include <chrono>
+#include <utility>
+
+#include "server/log.h"
+
+namespace pairing::server {
+namespace {
+
+core::EngineOptions EngineOptionsFor(const Flags& flags) {
+  core::EngineOptions options;
+  options.backend = flags.backend;
+  options.cache_bytes = flags.cache_bytes;
+  return options;
+}
+
+}  // namespace
+
+Server::Server(const Flags& flags)
+    : flags_(flags),
+      engines_(EngineOptionsFor(flags)),
+      scheduler_(
+          {.workers = flags.workers, .max_queue_seconds = flags.max_queue_seconds, .max_bytes = flags.queue_bytes}),
+      metrics_(std::make_shared<Metrics>(engines_, scheduler_, flags.workers)),
+      workers_(scheduler_, flags.workers),
+      metrics_port_(flags.metrics_listen, metrics_),
+      grpc_port_(flags, engines_, scheduler_, *metrics_) {
+  metrics_port_.ReportServing();
+}
+
+void Server::Maintain() {
+  unlogged_unread_ += grpc_port_.DropUnreadReplies(flags_.reply_timeout_seconds);
+  if (const Time now = std::chrono::steady_clock::now(); SecondsBetween(last_logged_, now) >= 1) {
+    last_logged_ = now;
+    LogTrouble();
+  }
+}
+
+// Calls are summed and never logged singly, so that no client can flood the log.
+void Server::LogTrouble() {
+  const uint64_t overloaded = scheduler_.stats().overloaded;
+  if (const uint64_t refused = overloaded - std::exchange(logged_overloaded_, overloaded); refused > 0) {
+    Log(Level::kWarning, "overloaded", {{"refused_calls", std::to_string(refused)}});
+  }
+  if (const size_t unread = std::exchange(unlogged_unread_, 0); unread > 0) {
+    Log(Level::kWarning, "unread_replies", {{"dropped", std::to_string(unread)}});
+  }
+  if (!flags_.tls) return;
+  const std::optional<std::string> problem = FindProblem(*flags_.tls);
+  if (problem == std::exchange(logged_tls_problem_, problem)) return;
+  if (problem) {
+    Log(Level::kError, "tls_files_bad", {{"error", *problem}});
+  } else {
+    Log(Level::kInfo, "tls_files_good");
+  }
+}
+
+void Server::ReportNotServing() {
+  grpc_port_.ReportNotServing();
+  metrics_port_.ReportNotServing();
+}
+
+}  // namespace pairing::server

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/engine/engines.h"
+#include "server/flags.h"
+#include "server/grpc_port.h"
+#include "server/metrics.h"
+#include "server/metrics_port.h"
+#include "server/scheduler.h"
+#include "server/worker_pool.h"
+
+namespace pairing::server {
+
+// The whole service. It serves from construction to destruction. One thread calls its methods.
+class Server {
+ public:
+  // Throws std::runtime_error if it cannot start.
+  explicit Server(const Flags& flags);
+
+  const Address& address() const { return grpc_port_.address(); }
+  const Address& metrics_address() const { return metrics_port_.address(); }
+
+  // Drops unread replies, and logs trouble. Call it several times a second.
+  void Maintain();
+
+  // The steps of a graceful stop, in order: fail health checks, refuse new calls, and wait for the admitted ones.
+  void ReportNotServing();
+  void Drain() { scheduler_.Drain(); }
+  size_t admitted_calls() const { return scheduler_.stats().calls; }
+
+ private:
+  void LogTrouble();
+
+  const Flags flags_;
+  // Each may use those above it. So the workers outlive the gRPC server, whose shutdown waits for them.
+  const core::Engines engines_;
+  Scheduler scheduler_;
+  const std::shared_ptr<Metrics> metrics_;
+  WorkerPool workers_;
+  MetricsPort metrics_port_;
+  GrpcPort grpc_port_;
+
+  Time last_logged_;
+  uint64_t logged_overloaded_ = 0;
+  size_t unlogged_unread_ = 0;
+  std::optional<std::string> logged_tls_problem_;
+};
+
+}  // namespace pairing::server

@@ -1,0 +1,101 @@
+#include "server/translate.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "server/errors.h"
+
+namespace pairing::server {
+namespace {
+
+constexpr size_t kWholeErrors = 16;
+
+constexpr std::array kEncodings = {std::pair{v1::ENCODING_UNSPECIFIED, core::Encoding::kStandard}};
+constexpr std::array kGroups = {std::pair{v1::GROUP_G1, core::Group::kG1}, std::pair{v1::GROUP_G2, core::Group::kG2}};
+constexpr std::array kVariants = {std::pair{v1::VARIANT_UNSPECIFIED, core::Variant::kOptimalAte},
+                                  std::pair{v1::VARIANT_TATE, core::Variant::kTate}};
+
+template <class Proto, class Core, size_t N>
+std::optional<Core> Find(const std::array<std::pair<Proto, Core>, N>& table, Proto wanted) {
+  for (const auto& [proto, value] : table) {
+    if (proto == wanted) return value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<core::Encoding> FromProto(v1::Encoding encoding) { return Find(kEncodings, encoding); }
+std::optional<core::Group> FromProto(v1::Group group) { return Find(kGroups, group); }
+std::optional<core::Variant> FromProto(v1::Variant variant) { return Find(kVariants, variant); }
+
+// A pair with neither form of G2 has an empty g2, which the engine refuses.
+core::PointPair FromProto(const v1::PointPair& pair) {
+  if (pair.has_fixed_g2_index()) return {pair.g1(), pair.fixed_g2_index()};
+  return {pair.g1(), core::Bytes(pair.g2())};
+}
+
+core::Equation FromProto(const v1::Equation& equation) {
+  return {FromProto(equation.left()), FromProto(equation.right())};
+}
+
+core::Term FromProto(const v1::Term& term) { return {term.element(), term.scalar()}; }
+
+v1::Curve ToProto(const core::CurveInfo& info) {
+  v1::Curve curve;
+  curve.set_name(std::string(info.name));
+  curve.set_family(std::string(info.family));
+  curve.set_u(std::string(info.u));
+  curve.set_p(std::string(info.p));
+  curve.set_r(std::string(info.r));
+  curve.set_b(std::string(info.b));
+  curve.set_embedding_degree(info.embedding_degree);
+  curve.set_gt_power(std::string(info.gt_power));
+  curve.set_g1_generator(info.g1_generator);
+  curve.set_g2_generator(info.g2_generator);
+  curve.set_security_bits(info.security_bits);
+  curve.set_security_source(std::string(info.security_source));
+  for (const auto& [proto, encoding] : kEncodings) {
+    if (std::ranges::count(info.encodings, encoding) > 0) curve.add_encodings(proto);
+  }
+  v1::Sizes& sizes = *curve.mutable_sizes();
+  sizes.set_scalar(info.scalar_bytes);
+  sizes.set_g1(info.g1_bytes);
+  sizes.set_g2(info.g2_bytes);
+  sizes.set_gt(info.gt_bytes);
+  sizes.set_g1_compressed(info.g1_compressed_bytes);
+  sizes.set_g2_compressed(info.g2_compressed_bytes);
+  return curve;
+}
+
+void ToProto(std::vector<std::string> elements, Repeated<std::string>& out) {
+  out.Reserve(static_cast<int>(elements.size()));
+  for (std::string& element : elements) out.Add(std::move(element));
+}
+
+void ToProto(const std::vector<core::Verdict>& verdicts, Repeated<v1::Verdict>& out) {
+  out.Reserve(static_cast<int>(verdicts.size()));
+  size_t errors = 0;
+  for (const auto& [valid, error] : verdicts) {
+    v1::Verdict& verdict = *out.Add();
+    verdict.set_valid(valid);
+    if (!error) continue;
+    verdict.set_error(++errors <= kWholeErrors ? BoundedMessage(*error) : std::string(core::Name(error->reason)));
+  }
+}
+
+// A reason with its tags and lengths takes under 32 bytes, and a whole message at most 1 KiB more.
+size_t MaxVerdictBytes(size_t verdicts) { return 32 * verdicts + 1024 * std::min(verdicts, kWholeErrors); }
+
+size_t ElementBytes(const core::CurveInfo& info, core::Group group, bool compressed) {
+  switch (group) {
+    case core::Group::kG1:
+      return compressed ? info.g1_compressed_bytes : info.g1_bytes;
+    case core::Group::kG2:
+      return compressed ? info.g2_compressed_bytes : info.g2_bytes;
+  }
+  __builtin_unreachable();
+}
+
+}  // namespace pairing::server

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/engine.h"
+#include "pairing/v1/pairing.pb.h"
+
+// Between the messages' types and the engine's. What FromProto returns refers to the bytes of its argument.
+namespace pairing::server {
+
+template <class T>
+using Repeated = google::protobuf::RepeatedPtrField<T>;
+
+// Nothing for a value that this server does not know.
+std::optional<core::Encoding> FromProto(v1::Encoding encoding);
+std::optional<core::Group> FromProto(v1::Group group);
+std::optional<core::Variant> FromProto(v1::Variant variant);
+
+inline core::Bytes FromProto(const std::string& bytes) { return bytes; }
+core::PointPair FromProto(const v1::PointPair& pair);
+core::Equation FromProto(const v1::Equation& equation);
+core::Term FromProto(const v1::Term& term);
+
+template <class T>
+auto FromProto(const Repeated<T>& entries) {
+  std::vector<decltype(FromProto(entries[0]))> translated;
+  translated.reserve(entries.size());
+  for (const T& entry : entries) translated.push_back(FromProto(entry));
+  return translated;
+}
+
+v1::Curve ToProto(const core::CurveInfo& info);
+void ToProto(std::vector<std::string> elements, Repeated<std::string>& out);
+
+// Only the first 16 errors are whole messages, so that the response to any legal request fits in kMaxResponseBytes.
+void ToProto(const std::vector<core::Verdict>& verdicts, Repeated<v1::Verdict>& out);
+size_t MaxVerdictBytes(size_t verdicts);
+
+size_t ElementBytes(const core::CurveInfo& info, core::Group group, bool compressed);
+
+}  // namespace pairing::server
