@@ -1,0 +1,73 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace grpc {
+class Channel;
+}
+
+// A bare gRPC client. Unlike the client library it never retries, sends any bytes, and can leave a reply unread.
+namespace pairing::test {
+
+struct RawReply {
+  absl::StatusCode code;
+  std::string message;
+  std::string response;
+  std::map<std::string, std::string> trailers;
+};
+
+// A call whose request has been sent. It reads nothing until Finish, and is cancelled if it is destroyed before.
+class OpenCall {
+ public:
+  OpenCall(OpenCall&&) noexcept;
+  ~OpenCall();
+
+  RawReply Finish();
+
+ private:
+  friend class Connection;
+  struct State;
+
+  OpenCall();
+
+  std::unique_ptr<State> state_;
+};
+
+struct ClientTls {
+  std::string ca, cert, key;  // PEM text.
+};
+
+struct ConnectionOptions {
+  std::optional<ClientTls> tls = std::nullopt;
+  bool gzip = false;
+  bool small_window = false;  // The server can send only 1 KiB of a reply that is not being read.
+};
+
+// Has a TCP connection of its own. Thread-safe.
+class Connection {
+ public:
+  explicit Connection(const std::string& address, const ConnectionOptions& options = {});
+
+  // `path` is like "/pairing.v1.PairingService/Pair". With no `request`, the call has no message at all.
+  OpenCall Start(const std::string& path, const std::optional<std::string>& request,
+                 std::chrono::milliseconds timeout = std::chrono::hours(1)) const;
+
+ private:
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+struct HttpReply {
+  int status;
+  std::string body;
+};
+
+// `address` is "127.0.0.1:port".
+HttpReply HttpGet(const std::string& address, const std::string& path);
+
+}  // namespace pairing::test

@@ -1,0 +1,125 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <openssl/ec.h>
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "test/server/temp_directory.h"
+#include "test/server/test_server.h"
+
+namespace pairing::test {
+namespace {
+
+using testing::HasSubstr;
+
+// A fresh self-signed certificate for 127.0.0.1, which is its own authority, and its key. Both are PEM text.
+struct Identity {
+  explicit Identity(const std::string& name) {
+    const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> pair(EVP_EC_gen("P-256"), EVP_PKEY_free);
+    const std::unique_ptr<X509, decltype(&X509_free)> x509(X509_new(), X509_free);
+    X509_set_version(x509.get(), X509_VERSION_3);
+    ASN1_INTEGER_set(X509_get_serialNumber(x509.get()), 1);
+    X509_gmtime_adj(X509_getm_notBefore(x509.get()), -3600);
+    X509_gmtime_adj(X509_getm_notAfter(x509.get()), 3600);
+    X509_NAME_add_entry_by_txt(X509_get_subject_name(x509.get()), "CN", MBSTRING_ASC,
+                               reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1, 0);
+    X509_set_issuer_name(x509.get(), X509_get_subject_name(x509.get()));
+    X509_set_pubkey(x509.get(), pair.get());
+    X509_EXTENSION* address = X509V3_EXT_conf_nid(nullptr, nullptr, NID_subject_alt_name, "IP:127.0.0.1");
+    X509_add_ext(x509.get(), address, -1);
+    X509_EXTENSION_free(address);
+    X509_sign(x509.get(), pair.get(), EVP_sha256());
+    cert = Pem([&](BIO* out) { PEM_write_bio_X509(out, x509.get()); });
+    key = Pem([&](BIO* out) { PEM_write_bio_PrivateKey(out, pair.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+  }
+
+  template <class Write>
+  static std::string Pem(Write write) {
+    const std::unique_ptr<BIO, decltype(&BIO_free)> out(BIO_new(BIO_s_mem()), BIO_free);
+    write(out.get());
+    char* text = nullptr;
+    const size_t size = BIO_get_mem_data(out.get(), &text);
+    return {text, size};
+  }
+
+  std::string cert, key;
+};
+
+// Whether a new connection gets the right answer.
+bool Works(const ServerProcess& server, const std::optional<ClientTls>& tls) {
+  const v1::PairRequest request = SamplePair();
+  const RawReply reply =
+      Connection(server.address(), {.tls = tls}).Start(PathFor(request), request.SerializeAsString()).Finish();
+  return reply.code == Code::kOk && Parsed<v1::PairResponse>(reply).gt() == SampleGt();
+}
+
+class TlsTest : public testing::Test {
+ protected:
+  ClientTls Trusting(const Identity& server) const { return {server.cert, "", ""}; }
+  ClientTls As(const Identity& client) const { return {server_.cert, client.cert, client.key}; }
+
+  const Identity server_{"server"};
+  const Identity client_{"client"};
+  const Identity other_{"other"};
+  const TempDirectory files_;
+  const std::string cert_flag_ = "--tls_cert=" + files_.Write("cert.pem", server_.cert);
+  const std::string key_flag_ = "--tls_key=" + files_.Write("key.pem", server_.key);
+  const std::string ca_flag_ = "--tls_client_ca=" + files_.Write("ca.pem", client_.cert);
+};
+
+TEST_F(TlsTest, ServesOnlyOverTls) {
+  const ServerProcess server({cert_flag_, key_flag_});
+  EXPECT_TRUE(Works(server, Trusting(server_)));
+  EXPECT_FALSE(Works(server, Trusting(other_)));
+  EXPECT_FALSE(Works(server, std::nullopt));
+}
+
+TEST_F(TlsTest, MutualTlsNeedsATrustedCertificateButProbesDoNot) {
+  const ServerProcess server({cert_flag_, key_flag_, ca_flag_});
+  EXPECT_TRUE(Works(server, As(client_)));
+  EXPECT_FALSE(Works(server, As(other_)));
+  EXPECT_FALSE(Works(server, Trusting(server_)));
+  EXPECT_EQ(HttpGet(server.metrics_address(), "/healthz").status, 200);
+}
+
+TEST_F(TlsTest, ReloadsItsCertificateEvenAfterAMismatchedKey) {
+  ServerProcess server({cert_flag_, key_flag_});
+  const Connection old_connection(server.address(), {.tls = Trusting(server_)});
+  ASSERT_EQ(old_connection.Start(kHealthCheck, "").Finish().code, Code::kOk);
+
+  files_.Write("cert.pem", other_.cert);
+  EXPECT_THAT(server.WaitForLine("event=tls_files_bad"), HasSubstr("--tls_key"));
+  files_.Write("key.pem", other_.key);
+  server.WaitForLine("event=tls_files_good");
+
+  EXPECT_TRUE(Eventually([&] { return Works(server, Trusting(other_)); }));
+  EXPECT_FALSE(Works(server, Trusting(server_)));
+  EXPECT_EQ(old_connection.Start(kHealthCheck, "").Finish().code, Code::kOk);
+}
+
+TEST_F(TlsTest, ReloadsTheClientAuthority) {
+  const ServerProcess server({cert_flag_, key_flag_, ca_flag_});
+  files_.Write("ca.pem", other_.cert);
+  EXPECT_TRUE(Eventually([&] { return Works(server, As(other_)); }));
+  EXPECT_FALSE(Works(server, As(client_)));
+}
+
+TEST_F(TlsTest, DoesNotStartWithBadFiles) {
+  const auto start_with = [&](const std::string& flag) {
+    return ServerProcess::RunToExit({cert_flag_, key_flag_, ca_flag_, flag});
+  };
+  for (const std::string flag : {"--tls_cert", "--tls_key", "--tls_client_ca"}) {
+    const std::string assign = flag + "=";
+    EXPECT_THAT(start_with(assign + (files_.path() / "missing.pem").string()), FailsWithOneLine("No such file"));
+    EXPECT_THAT(start_with(assign + files_.Write("text.pem", "hello")), FailsWithOneLine(flag + ": cannot use"));
+  }
+  EXPECT_THAT(start_with("--tls_key=" + files_.Write("other.pem", other_.key)), FailsWithOneLine("mismatch"));
+}
+
+}  // namespace
+}  // namespace pairing::test

@@ -1,0 +1,102 @@
+// The scheduler on real threads. These are the tests for ThreadSanitizer.
+#include "server/worker_pool.h"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <random>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "test/server/test_task.h"
+
+namespace pairing::server {
+namespace {
+
+void RunSlices(std::span<const core::Slice> slices) {
+  for (const core::Slice& slice : slices) TestTask::Run(slice);
+}
+
+TEST(WorkerPoolTest, OneLargeCallRunsOnAllWorkersAtOnce) {
+  constexpr int kWorkers = 4;
+  std::mutex mutex;
+  std::condition_variable joined;
+  std::set<std::thread::id> threads;
+  // No slice ends until every worker has begun one.
+  const Runner runner = [&](std::span<const core::Slice> slices) {
+    std::unique_lock lock(mutex);
+    threads.insert(std::this_thread::get_id());
+    joined.notify_all();
+    ASSERT_TRUE(joined.wait_for(lock, std::chrono::minutes(1), [&] { return threads.size() == kWorkers; }));
+    RunSlices(slices);
+  };
+  TestTask task({{100, 1e-3}});
+  Scheduler scheduler({.workers = kWorkers});
+  {
+    const WorkerPool pool(scheduler, kWorkers);
+    ASSERT_FALSE(scheduler.Submit(task, {&task, &runner}));
+    task.Wait();
+  }
+  EXPECT_EQ(task.units_run, 100);
+}
+
+TEST(WorkerPoolTest, FinishesAdmittedWorkBeforeItStops) {
+  const Runner runner = RunSlices;
+  TestTask task({{100, 1e-3}, {100, 1e-3}});
+  Scheduler scheduler({.workers = 2});
+  ASSERT_FALSE(scheduler.Submit(task, {&task, &runner}));
+  {
+    const WorkerPool pool(scheduler, 2);
+  }
+  EXPECT_EQ(task.outcome, Task::Outcome::kCompleted);
+}
+
+TEST(WorkerPoolTest, EveryAdmittedCallEndsOnceAmidCancellationsAndDeadlines) {
+  const std::array<Runner, 2> runners = {RunSlices, RunSlices};
+  std::array<std::deque<TestTask>, 4> tasks;
+  Scheduler scheduler({.workers = 3, .max_queue_seconds = 1});
+  const WorkerPool pool(scheduler, 3);
+  std::atomic<int> completed = 0;
+
+  const auto caller = [&](size_t seed) {
+    std::mt19937 random(seed);
+    for (int call = 0; call < 1000; ++call) {
+      std::vector<core::Stage> stages(random() % 4);
+      for (core::Stage& stage : stages) stage = {1 + random() % (1 << random() % 9), 1e-3, 1 + random() % 8};
+      TestTask& task = tasks[seed].emplace_back(stages);
+      const bool cancel = random() % 4 == 0;
+      const bool hurry = random() % 4 == 0;
+      const Time soon = std::chrono::steady_clock::now() + std::chrono::microseconds(random() % 100);
+      if (scheduler.Submit(task, {&task, &runners[random() % 2], random() % 100'000, hurry ? soon : Time::max()}))
+        continue;
+      if (cancel) {
+        std::this_thread::yield();
+        scheduler.Cancel(task);
+      }
+      task.Wait();
+      scheduler.Release(task);
+      if (!cancel && !hurry) {
+        EXPECT_EQ(task.outcome, Task::Outcome::kCompleted);
+        ++completed;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> callers;
+    callers.reserve(tasks.size());
+    for (size_t seed = 0; seed < tasks.size(); ++seed) callers.emplace_back(caller, seed);
+  }
+
+  EXPECT_GT(completed, 0);
+  const Scheduler::Stats stats = scheduler.stats();
+  EXPECT_EQ(stats.calls, 0);
+  EXPECT_EQ(stats.bytes, 0);
+  EXPECT_EQ(stats.queued_seconds, 0);
+}
+
+}  // namespace
+}  // namespace pairing::server
