@@ -23,7 +23,7 @@ struct Host {
 bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_'; }
 
 absl::StatusOr<Host> ParseServer(absl::string_view server) {
-  const absl::Status malformed = absl::InvalidArgumentError(
+  absl::Status malformed = absl::InvalidArgumentError(
       absl::StrCat("server \"", server, "\": expected HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051"));
   const size_t colon = server.rfind(':');
   uint32_t port = 0;

@@ -1,11 +1,13 @@
 #include "client/cli/line_reader.h"
 
+#include <openssl/crypto.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -96,7 +98,10 @@ absl::StatusOr<std::string> ParseHex(absl::string_view text, absl::string_view n
     return absl::InvalidArgumentError(absl::StrCat(name, " has an odd number of hex digits, ", digits.size(),
                                                    ": it is cut short or has lost a leading zero"));
   }
-  return absl::HexStringToBytes(digits);
+  std::string bytes(digits.size() / 2, '\0');
+  OPENSSL_hexstr2buf_ex(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), nullptr,
+                        std::string(digits).c_str(), '\0');
+  return bytes;
 }
 
 absl::Status LineError(size_t number, absl::string_view cause) {
