@@ -1,0 +1,188 @@
+// The library's calls: results, errors, and lists that no single RPC could carry.
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "client/client.h"
+#include "client/cost.h"
+#include "client/split.h"
+#include "test/support/server_process.h"
+#include "test/support/vectors.h"
+
+namespace pairing::client {
+namespace {
+
+using test::FromHex;
+using test::ToHex;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr char kCurve[] = "alt_bn128";
+constexpr int kRandomCases = 20;
+
+const nlohmann::json& Vectors() { return test::Vectors(kCurve); }
+const nlohmann::json& Case(int i) { return Vectors()["pairings"][i % kRandomCases]; }
+
+v1::PointPair PairOf(const nlohmann::json& points) {
+  v1::PointPair pair;
+  pair.set_g1(FromHex(points["g1"]));
+  pair.set_g2(FromHex(points["g2"]));
+  return pair;
+}
+
+template <class Request>
+Request PairsRequest(int count) {
+  Request request;
+  request.set_curve(kCurve);
+  for (int i = 0; i < count; ++i) *request.add_pairs() = PairOf(Case(i));
+  return request;
+}
+
+// e(case i) = e(case j)
+v1::Equation Equation(int i, int j) {
+  v1::Equation equation;
+  *equation.add_left() = PairOf(Case(i));
+  *equation.add_right() = PairOf(Case(j));
+  return equation;
+}
+
+Options OptionsFor(const test::ServerProcess& server) {
+  Options options;
+  options.servers = {server.address()};
+  return options;
+}
+
+class LibraryTest : public testing::Test {
+ protected:
+  test::ServerProcess server_;
+  Client client_ = Client::Connect(OptionsFor(server_)).value();
+  Connection connection_ = Connection::Open(OptionsFor(server_)).value();
+};
+
+TEST_F(LibraryTest, FindsCurvesByEverySpelling) {
+  EXPECT_EQ(client_.FindCurve("ALT-BN128").value().name(), "alt_bn128");
+  EXPECT_EQ(client_.FindCurve("bn128").value().name(), "alt_bn128");
+  EXPECT_EQ(client_.FindCurve("BLS12381").value().name(), "bls12_381");
+  EXPECT_THAT(client_.FindCurve("bn254").status().ToString(),
+              AllOf(HasSubstr("UNKNOWN_CURVE"), HasSubstr("alt_bn128")));
+  EXPECT_THAT(client_.FindCurve("\xff").status().ToString(), HasSubstr("UNKNOWN_CURVE"));
+}
+
+TEST_F(LibraryTest, PairsAndMultiplies) {
+  v1::PairRequest pair;
+  pair.set_curve(kCurve);
+  pair.set_g1(FromHex(Case(0)["g1"]));
+  pair.set_g2(FromHex(Case(0)["g2"]));
+  EXPECT_EQ(Case(0)["gt"], ToHex(client_.Pair(pair).value().gt()));
+  EXPECT_EQ(Vectors()["product_of_first_20"],
+            ToHex(client_.PairProduct(PairsRequest<v1::PairProductRequest>(kRandomCases)).value().gt()));
+
+  v1::MultiplyRequest multiply;
+  multiply.set_curve(kCurve);
+  multiply.set_group(v1::GROUP_G2);
+  v1::Term& term = *multiply.add_terms();
+  term.set_element(FromHex(Vectors()["g2_generator"]));
+  term.set_scalar(FromHex(Case(0)["b"]));
+  EXPECT_EQ(Case(0)["g2"], ToHex(client_.Multiply(multiply).value().elements(0)));
+}
+
+TEST_F(LibraryTest, RefusesAnEmptyList) {
+  v1::CheckRequest request;
+  request.set_curve(kCurve);
+  EXPECT_THAT(client_.Check(request).status().ToString(), StartsWith("INVALID_ARGUMENT: equations: EMPTY"));
+}
+
+TEST(CostTest, IsWhatProtobufSerializes) {
+  v1::CheckRequest request;
+  request.set_curve(kCurve);
+  request.add_fixed_g2("point");
+  const Cost sum = CostOfRequest(request) + CostOfItem(Equation(0, 1), 0);
+  *request.add_equations() = Equation(0, 1);
+  EXPECT_EQ(sum.entries, 4);
+  EXPECT_EQ(sum.request_bytes, request.ByteSizeLong());
+
+  v1::PairBatchResponse response;
+  response.add_gt(std::string(384, 'x'));
+  EXPECT_EQ(CostOfItem(v1::PointPair(), 384).response_bytes, response.ByteSizeLong());
+}
+
+TEST_F(LibraryTest, SplitsPastTheLimitOnEntries) {
+  // Empty equations are malformed, and so cost the server next to nothing.
+  const int limit = static_cast<int>(client_.server().limits().max_entries());
+  v1::CheckRequest request;
+  request.set_curve(kCurve);
+  for (int i = 0; i < limit + 1; ++i) request.add_equations();
+  *request.add_equations() = Equation(0, 0);
+  *request.add_equations() = Equation(0, 1);
+
+  const v1::CheckResponse response = client_.Check(request).value();
+  ASSERT_EQ(response.verdicts_size(), limit + 3);
+  EXPECT_THAT(response.verdicts(0).error(), StartsWith("equations[0]: EMPTY"));
+  EXPECT_EQ(response.verdicts(limit - 1).error(), "EMPTY");
+  EXPECT_THAT(response.verdicts(limit).error(), StartsWith(absl::StrCat("equations[", limit, "]: EMPTY")));
+  EXPECT_TRUE(response.verdicts(limit + 1).valid());
+  EXPECT_FALSE(response.verdicts(limit + 2).valid());
+  EXPECT_EQ(response.verdicts(limit + 2).error(), "");
+}
+
+TEST_F(LibraryTest, SplitsPastTheLimitOnBytesAndNamesAnItemThatCannotFit) {
+  const size_t limit = client_.server().limits().max_request_bytes();
+  v1::CheckRequest request;
+  request.set_curve(kCurve);
+  for (int i = 0; i < 3; ++i) {
+    *request.add_equations() = Equation(0, 0);
+    request.mutable_equations(i)->mutable_right(0)->set_g1(std::string(limit / 2, 'x'));
+  }
+  EXPECT_THAT(client_.Check(request).value().verdicts(2).error(), StartsWith("equations[2].right[0].g1: WRONG_LENGTH"));
+
+  request.mutable_equations(1)->mutable_right(0)->set_g1(std::string(limit, 'x'));
+  EXPECT_THAT(client_.Check(request).status().ToString(), StartsWith("RESOURCE_EXHAUSTED: equations[1]: "));
+}
+
+TEST_F(LibraryTest, EveryPieceHasTheFixedPoints) {
+  auto request = PairsRequest<v1::PairBatchRequest>(kRandomCases);
+  request.add_fixed_g2(FromHex(Vectors()["fixed_g2"]));
+  for (v1::PointPair& pair : *request.mutable_pairs()) pair.set_fixed_g2_index(0);
+  v1::Limits limits = client_.server().limits();
+  limits.set_max_response_bytes(3 * 400);
+
+  const auto response =
+      CallInPieces<v1::PairBatchResponse>(connection_, limits, request, *request.mutable_pairs(), "pairs", 384).value();
+  EXPECT_EQ(request.pairs_size(), kRandomCases % 3) << "the last piece";
+  ASSERT_EQ(response.gt_size(), kRandomCases);
+  for (int i = 0; i < kRandomCases; ++i) EXPECT_EQ(Vectors()["fixed_g2_pairings"][i], ToHex(response.gt(i)));
+}
+
+TEST_F(LibraryTest, DoesNotBlameAnItemForTooManyFixedPoints) {
+  auto request = PairsRequest<v1::PairBatchRequest>(2);
+  for (uint32_t i = 0; i <= client_.server().limits().max_fixed_g2(); ++i) request.add_fixed_g2(FromHex(Case(0)["g2"]));
+  EXPECT_THAT(client_.PairBatch(request).status().ToString(), StartsWith("RESOURCE_EXHAUSTED: fixed_g2: TOO_LARGE"));
+}
+
+TEST_F(LibraryTest, SaysThatAProductCannotBeSplit) {
+  auto request = PairsRequest<v1::PairProductRequest>(0);
+  for (uint32_t i = 0; i <= client_.server().limits().max_entries(); ++i) request.add_pairs();
+  EXPECT_THAT(client_.PairProduct(request).status().ToString(),
+              StartsWith("RESOURCE_EXHAUSTED: pairs: TOO_LARGE: a product cannot be split"));
+}
+
+TEST(SplitTest, HalvesWhatTheServerFindsTooSlow) {
+  constexpr int kPairs = 200;
+  const test::ServerProcess server({"--max_call_seconds=0.02"});
+  auto request = PairsRequest<v1::PairBatchRequest>(kPairs);
+  v1::PairBatchResponse response;
+  ASSERT_TRUE(absl::IsResourceExhausted(Connection::Open(OptionsFor(server)).value().Call(request, response)));
+
+  const Client client = Client::Connect(OptionsFor(server)).value();
+  response = client.PairBatch(request).value();
+  ASSERT_EQ(response.gt_size(), kPairs);
+  for (int i = 0; i < kPairs; ++i) EXPECT_EQ(Case(i)["gt"], ToHex(response.gt(i)));
+
+  request.mutable_pairs(kPairs - 2)->mutable_g2()->pop_back();
+  EXPECT_THAT(client.PairBatch(request).status().ToString(),
+              StartsWith("INVALID_ARGUMENT: pairs[198].g2: WRONG_LENGTH"));
+}
+
+}  // namespace
+}  // namespace pairing::client
