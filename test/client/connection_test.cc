@@ -18,6 +18,10 @@
 #include "test/client/subprocess.h"
 #include "test/support/server_process.h"
 
+// c-ares 1.18, which gRPC resolves names with, loses a copy of the name "localhost".
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name
+extern "C" const char* __lsan_default_suppressions() { return "leak:libcares.so"; }
+
 namespace pairing::client {
 namespace {
 
@@ -32,9 +36,13 @@ Options OptionsFor(const std::vector<std::string>& servers) {
 
 std::string Port(const ServerProcess& server) { return server.address().substr(server.address().rfind(':')); }
 
-absl::Status ListCurves(const Connection& connection) {
-  v1::ListCurvesResponse response;
-  return connection.Call(v1::ListCurvesRequest(), response);
+// Larger than what gRPC would retry by default. It ends in OK, with an error in its verdict.
+absl::Status LargeCall(const Connection& connection) {
+  v1::CheckRequest request;
+  request.set_curve("alt_bn128");
+  request.add_equations()->add_left()->set_g1(std::string(1 << 20, 'x'));
+  v1::CheckResponse response;
+  return connection.Call(request, response);
 }
 
 // Its sockets stay open, and it answers nothing.
@@ -115,7 +123,7 @@ std::multiset<absl::StatusCode> KillAReplica(bool retry) {
   callers.reserve(kCalls);
   for (absl::StatusCode& code : codes) {
     callers.emplace_back([&] {
-      code = ListCurves(connection).code();
+      code = LargeCall(connection).code();
       ++ended;
     });
   }

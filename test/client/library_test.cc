@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "client/client.h"
 #include "client/cost.h"
@@ -169,12 +171,18 @@ TEST_F(LibraryTest, SaysThatAProductCannotBeSplit) {
 
 TEST(SplitTest, HalvesWhatTheServerFindsTooSlow) {
   constexpr int kPairs = 200;
-  const test::ServerProcess server({"--max_call_seconds=0.02"});
   auto request = PairsRequest<v1::PairBatchRequest>(kPairs);
   v1::PairBatchResponse response;
-  ASSERT_TRUE(absl::IsResourceExhausted(Connection::Open(OptionsFor(server)).value().Call(request, response)));
+  // A server measures its own speed, so look for a limit that the whole batch just fails.
+  std::optional<test::ServerProcess> server;
+  absl::Status whole;
+  for (double seconds = 0.25; whole.ok(); seconds /= 4) {
+    server.emplace(std::vector{absl::StrCat("--max_call_seconds=", seconds)});
+    whole = Connection::Open(OptionsFor(*server)).value().Call(request, response);
+  }
+  ASSERT_THAT(whole.ToString(), HasSubstr("CPU time"));
 
-  const Client client = Client::Connect(OptionsFor(server)).value();
+  const Client client = Client::Connect(OptionsFor(*server)).value();
   response = client.PairBatch(request).value();
   ASSERT_EQ(response.gt_size(), kPairs);
   for (int i = 0; i < kPairs; ++i) EXPECT_EQ(Case(i)["gt"], ToHex(response.gt(i)));
