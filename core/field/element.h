@@ -213,6 +213,26 @@ template <Element T>
   return out;
 }
 
+// out = WideWeight wide + Weight a. The output may be a.
+template <int WideWeight, int Weight, IsFlat T, class A>
+[[gnu::always_inline]] inline void ReduceAndAdd(Reduced<T>& out, const T& wide, const A& a) {
+  using K = KernelOf<T>;
+  if constexpr (requires { K::template ReduceAndAdd<T::kDegree, WideWeight, Weight>(out.c, wide.c, a.c); }) {
+    static_assert(Magnitude(WideWeight) * T::kBound <= K::kMaxWide, "this sum of products could overflow");
+    static_assert(Magnitude(Weight) * A::kBound <= K::kMaxOperand || A::kBound == 1);
+    K::template ReduceAndAdd<T::kDegree, WideWeight, Weight>(out.c, wide.c, a.c);
+  } else {
+    out = Combine<WideWeight, Weight>(Reduce(wide), a);
+  }
+}
+template <int WideWeight, int Weight, class T, class A>
+  requires(!IsFlat<T>)
+void ReduceAndAdd(Reduced<T>& out, const T& wide, const A& a) {
+  ReduceAndAdd<WideWeight, Weight>(out.c0, wide.c0, a.c0);
+  ReduceAndAdd<WideWeight, Weight>(out.c1, wide.c1, a.c1);
+  if constexpr (IsCubic<T>) ReduceAndAdd<WideWeight, Weight>(out.c2, wide.c2, a.c2);
+}
+
 // Calls `visit` with pointers to the matching Fp coefficients of each argument, lowest first.
 template <class Visit, class First, class... Rest>
 void ForEachCoefficient(Visit&& visit, First& first, Rest&... rest) {

@@ -105,6 +105,18 @@ auto SquareWide(const A& a) {
   return SquareWide(a.c0, a.c1);
 }
 
+// Over a cubic field two products beat three squares: a0^2 + v a1^2 = (a0 + a1)(a0 + v a1) - a0 a1 - v a0 a1.
+template <class F>
+[[gnu::noinline]] auto SquareWide(const Quadratic<Cubic<F>>& a) {
+  using Schoolbook = decltype(AddShifted(MulWide(a.c0, a.c0), MulWide(a.c1, a.c1)));
+  const auto cross = MulWide(a.c0, a.c1);
+  const auto both = MulWide(Sum(a.c0, a.c1), AddShifted(a.c0, a.c1));
+  return Quadratic{Cubic{Middle<decltype(Schoolbook::c0)>(both.c0, cross.c0, Shift(cross.c2)),
+                         Middle<decltype(Schoolbook::c1)>(both.c1, cross.c1, cross.c0),
+                         Middle<decltype(Schoolbook::c2)>(both.c2, cross.c2, cross.c1)},
+                   Times<2>(cross)};
+}
+
 template <class Formula, class... Factors>
 constexpr bool Fits() {
   if constexpr ((FitsAsFactor<Factors> && ...)) {
@@ -188,10 +200,6 @@ Reduced<A> Square(const A& a) {
     return FusedSquare(a);
   } else if constexpr (IsCubic<A>) {
     return a * a;  // Only inversions need it.
-  } else if constexpr (IsQuadratic<A> && A::kDegree > 4) {
-    // (a0 + a1 t)^2 = (a0 + a1)(a0 + a1 t^2) - (1 + t^2) a0 a1 + 2 a0 a1 t: two products, which beat three squares.
-    const auto cross = a.c0 * a.c1;
-    return {AddShifted<-1>(Sum(a.c0, a.c1) * AddShifted(a.c0, a.c1) - cross, cross), Times<2>(cross)};
   } else {
     return Evaluate([](auto& x) { return SquareWide(x); }, a);
   }
@@ -205,11 +213,7 @@ template <IsNarrow F>
 
 template <IsNarrow F>
 [[gnu::noinline]] void SquareInPlace(F& a) {
-  if constexpr (IsFlat<F>) {
-    ReduceInto(a, SquareWide(a));
-  } else {
-    a = Square(a);
-  }
+  ReduceInto(a, SquareWide(a));
 }
 
 }  // namespace pairing::core

@@ -47,9 +47,9 @@ class ScalarLayout:
 
     @property
     def max_wide(self) -> int:
-        """The most multiples of p^2 in a wide value. A quarter of the fold's range leaves room to triple it."""
+        """The most multiples of p^2 in a wide value. Half of the fold's range is kept for an addend."""
         fits = (1 << (64 * self.wide_limbs - 1)) // self.p**2 - 1
-        return min(fits, self.FOLD_LIMIT // 4 * self.radix // self.p, 1 << 30)
+        return min(fits, self.FOLD_LIMIT // 2 * self.radix // self.p, 1 << 30)
 
     @property
     def has_spare_bit(self) -> bool:
@@ -110,13 +110,14 @@ class LaneLayout:
     @property
     def max_wide(self) -> int:
         # Reduction adds to a column at most one unsigned digit times each digit of limb_inverse, two times a digit of
-        # p, and a carry. Its result is wide / R plus less than 1.01 p, and must be at most 2 p.
+        # p, and a carry, which also covers a limb of an addend. Its result is wide / R, plus less than 1.01 p, plus less
+        # than 0.57 p for an addend, and must be at most 2 p.
         added = sum(map(abs, self.digits(self.limb_inverse))) + 2 * max(map(abs, self.digits(self.p)))
-        room = 2**63 - (added << self.bits) - (1 << (64 - self.bits))
+        room = 2**63 - (added << self.bits) - (1 << 44)
         top = (2 * self.p >> (self.bits * (self.limbs - 1))) + 1
         half = 1 << (self.bits - 1)
         column = max((self.limbs - 1) * half * half, (self.limbs - 2) * half * half + 2 * top * half)
-        return min(room // column, self.radix // (8 * self.p))
+        return min(room // column, self.radix // (10 * self.p))
 
     @property
     def estimate_shift(self) -> int:

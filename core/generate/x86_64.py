@@ -174,12 +174,30 @@ class Arithmetic:
         self.emit.release(limb, *halves)
         self.clear_extra_limb(out)
 
-    def divide_by_radix(self, wide: Memory, signed: bool = True) -> list[str]:
-        """A number that is wide / R modulo p, and at most p above it. A signed one has one more limb."""
+    def low_half_in_steps(self, wide: Memory) -> list[str]:
+        """The low half of a wide, divided by R modulo p. At most p."""
         number = self.emit.load(wide.limbs(self.n))
         for _ in range(self.n):
             self.montgomery_step(number)
-        if signed:
+        return number
+
+    def low_half_at_once(self, wide: Memory) -> list[str]:
+        """The same, but up to n p. Each limb has its own power of 2^-64, so that no row waits for the one before."""
+        powers = [(constant("limb_inverses") + i * self.n).limbs(self.n) for i in range(self.n - 1)]
+        self.emit("mov", "rdx", wide[0])
+        number = self.first_row(powers[0])
+        for i in range(1, self.n - 1):
+            self.emit("mov", "rdx", wide[i])
+            self.row(number, powers[i])
+        self.emit.chain("add", number, [wide[self.n - 1]])
+        self.montgomery_step(number)
+        return number
+
+    def divide_by_radix(self, wide: Memory, below_2p: bool = False) -> list[str]:
+        """A signed number of one more limb that is wide / R modulo p. With `below_2p`, the wide is in [0, p R)."""
+        at_once = not below_2p and self.n <= self.layout.max_operand
+        number = self.low_half_at_once(wide) if at_once else self.low_half_in_steps(wide)
+        if not (below_2p and self.layout.has_spare_bit):
             number += self.emit.load([wide[self.layout.wide_limbs - 1]])
             if self.layout.wide_limbs == 2 * self.n:
                 self.emit("sar", number[-1], 63)
@@ -282,14 +300,14 @@ def mul(x: Arithmetic) -> None:
     else:
         wide = x.emit.stack(x.layout.wide_limbs)
         x.products([term], wide)
-        finish(x.divide_by_radix(wide))
+        finish(x.divide_by_radix(wide, below_2p=True))
 
 
 def square(x: Arithmetic) -> None:
     out, a = x.emit.arguments(2)
     finish, wide = x.output(out), x.emit.stack(x.layout.wide_limbs)
     x.square(wide, a)
-    finish(x.divide_by_radix(wide, signed=not x.layout.has_spare_bit))
+    finish(x.divide_by_radix(wide, below_2p=True))
 
 
 def fp2_mul_wide(x: Arithmetic) -> None:
@@ -372,12 +390,14 @@ def routines(layout: ScalarLayout, beta: int) -> Iterator[Routine]:
 
 
 def generate(curve: str, layout: ScalarLayout, beta: int) -> tuple[list[Routine], str]:
+    n = layout.limbs
     constants = {
-        "modulus": words(layout.p, layout.limbs),
+        "modulus": words(layout.p, n),
         "negative_inverse": [layout.negative_inverse],
         "zero": [0],
-        "minus_modulus": words(-layout.p, layout.limbs + 1),
-        "fold_offset": words(layout.FOLD_LIMIT * layout.p, layout.limbs + 1),
+        "limb_inverses": [w for i in range(1 - n, 0) for w in words(pow(2, 64 * i, layout.p), n)],
+        "minus_modulus": words(-layout.p, n + 1),
+        "fold_offset": words(layout.FOLD_LIMIT * layout.p, n + 1),
         "reciprocal": [layout.reciprocal],
     }
     made = list(routines(layout, beta))

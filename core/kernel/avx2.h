@@ -23,6 +23,13 @@ struct Avx2 {
   // Makes the compiler finish a value here. Left alone, it starts every product of a column at once, and spills them.
   [[PAIRING_SIMD, gnu::always_inline]] static void Settle(Vector& value) { asm("" : "+x"(value)); }
 
+  // Makes the compiler read through this pointer afresh, and not hoard earlier reads in registers.
+  template <class T>
+  [[gnu::always_inline]] static const T* Forget(const T* pointer) {
+    asm volatile("" : "+r"(pointer));
+    return pointer;
+  }
+
   static constexpr int kRegisters = 16;
 };
 

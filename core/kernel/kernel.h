@@ -50,6 +50,6 @@ concept Kernel = requires(typename K::Value* value, typename K::Wide* wide, Mask
 // A kernel may also offer these fused operations, which core/field otherwise composes from the ones above:
 //   Mul, Square                   a b / R, of reduced values
 //   Fp2Mul, Fp2Square, Fp2MulWide, Fp2SquareWide    the same on two coefficients, where i^2 = -1
-//   ReduceTripled<count, sign>    3 wide / R + 2 sign a
+//   ReduceAndAdd<count, m, n>     m wide / R + n a, reduced; the output may be a
 
 }  // namespace pairing::core

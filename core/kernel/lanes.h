@@ -3,23 +3,28 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "core/kernel/integer.h"
 #include "core/kernel/kernel.h"
+
+// Every loop over limbs is unrolled, so that its indices and conditions are constants.
+#define PAIRING_UNROLL _Pragma("GCC unroll 64")
 
 namespace pairing::core {
 
 // The kernel of several independent numbers in SIMD lanes. Include the header of `Simd` first, for PAIRING_SIMD.
 //
-// Limbs are signed, and far narrower than their 64-bit lanes, so sums need no carries. A wide value is the columns of
-// a product, also uncarried. LaneLayout in core/generate/layout.py gives the meaning of a bound, and derives the
-// limits.
+// Limbs are signed, and far narrower than their 64-bit lanes, so sums need no carries. A wide value is the columns of a
+// product, also uncarried. LaneLayout in core/generate/layout.py gives the meaning of a bound, and derives the limits.
 template <class C, class Simd, class Layout = C::LaneLayout>
 class LaneKernel {
   using Vector = Simd::Vector;
   static constexpr int kLimbs = Layout::kLimbs;
   static constexpr int kBits = Layout::kBits;
   static constexpr int kColumns = 2 * kLimbs - 1;
+  // A product holds one factor in all but two of the registers, or else a part of it in each of several passes.
+  static constexpr int kPasses = (kLimbs + Simd::kRegisters - 3) / (Simd::kRegisters - 2);
 
  public:
   using Curve = C;
@@ -39,92 +44,101 @@ class LaneKernel {
     Vectors() = default;
     Vectors(const Vectors& other) { *this = other; }
     [[PAIRING_SIMD, gnu::noinline]] Vectors& operator=(const Vectors& other) {  // NOLINT(*-self-assignment)
-#pragma GCC unroll 64
-      for (int j = 0; j < Size; ++j) limb[j] = other.limb[j];
+      PAIRING_UNROLL for (int j = 0; j < Size; ++j) limb[j] = other.limb[j];
       return *this;
     }
   };
   using Value = Vectors<kLimbs>;
   using Wide = Vectors<kColumns>;
 
-  template <int Count, int... Weights, class T, class... Inputs>
-  [[PAIRING_SIMD, gnu::noinline]] static void Combine(T* out, const Inputs*... inputs) {
-#pragma GCC unroll 1
+  template <int Count, int... Weights, int Size, class... Inputs>
+  [[PAIRING_SIMD, gnu::noinline]] static void Combine(Vectors<Size>* out, const Inputs*... inputs) {
     for (int i = 0; i < Count; ++i) {
-#pragma GCC unroll 64
-      for (size_t j = 0; j < sizeof(T) / sizeof(Vector); ++j)
-        out[i].limb[j] = (Times<Weights>(inputs[i].limb[j]) + ...);
+      PAIRING_UNROLL for (int j = 0; j < Size; ++j) out[i].limb[j] = (Times<Weights>(inputs[i].limb[j]) + ...);
     }
   }
 
   // Takes away the nearest multiple of p, and carries.
   template <int Count>
   [[PAIRING_SIMD, gnu::noinline]] static void Normalize(Value* out, const Value* in) {
-#pragma GCC unroll 1
     for (int i = 0; i < Count; ++i) {
-      const Vector* limb = in[i].limb;
-      const Vector top = ((limb[kLimbs - 1] << kBits) + limb[kLimbs - 2]) >> Layout::kEstimateShift;
-      const Vector quotient = (Simd::Multiply(top, Splat(Layout::kReciprocal)) + (Limb{1} << 31)) >> 32;
-      Carry carry;
-#pragma GCC unroll 64
-      for (int j = 0; j < kLimbs; ++j) {
-        const Vector column = limb[j] - Simd::Multiply(quotient, kModulus.limb[j]);
-        out[i].limb[j] = j + 1 < kLimbs ? carry.SignedDigit(column) : carry.Last(column);
+      const Vector quotient = NearestQuotient<1>(in[i]);
+      Vector carry = Splat(kLeftOver);
+      PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) {
+        const Vector column = in[i].limb[j] - Simd::Multiply(quotient, kModulus.limb[j]);
+        out[i].limb[j] = SignedLimb(Lift(column, j) + carry, j, carry);
       }
     }
   }
 
   [[PAIRING_SIMD, gnu::noinline]] static void MulWide(Wide* out, const Value* a, const Value* b) {
-    MulColumns<0>(out->limb, a->limb, b->limb);
+    Scan<Role::kPlain, 1, 0>(out, a, b, b);
   }
 
   [[PAIRING_SIMD, gnu::noinline]] static void SquareWide(Wide* out, const Value* a) {
-#pragma GCC unroll 64
-    for (int column = 0; column < kColumns; ++column) {
+    PAIRING_UNROLL for (int column = 0; column < kColumns; ++column) {
       Vector sum = {};
-#pragma GCC unroll 64
-      for (int i = std::max(0, column - kLimbs + 1); 2 * i < column; ++i) {
-        sum += Simd::Multiply(a->limb[i], a->limb[column - i]);
-        Simd::Settle(sum);
+      PAIRING_UNROLL for (int i = 0; i < kLimbs; ++i) {
+        if (2 * i < column && column - i < kLimbs) AddProduct(sum, a->limb[i], a->limb[column - i]);
       }
       sum += sum;
-      if (column % 2 == 0) sum += Simd::Multiply(a->limb[column / 2], a->limb[column / 2]);
+      if (column % 2 == 0) AddProduct(sum, a->limb[column / 2], a->limb[column / 2]);
       out->limb[column] = sum;
     }
   }
 
+  // The additions of these two ride along with the products. On their own they would wait for memory.
+  [[PAIRING_SIMD, gnu::noinline]] static void Fp2MulWide(Wide* out, const Value* a, const Value* b)
+    requires(C::kBeta == -1 && kPasses == 1)
+  {
+    Value sum;
+    PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) sum.limb[j] = a[0].limb[j] + a[1].limb[j];
+    Scan<Role::kPlain, 1, 0>(out, a, b, b);
+    Scan<Role::kHigh, 1, 0>(out, a + 1, b + 1, b);
+    Scan<Role::kBoth, 1, 1>(out + 1, &sum, b, b + 1);
+  }
+
+  [[PAIRING_SIMD, gnu::noinline]] static void Fp2SquareWide(Wide* out, const Value* a)
+    requires(C::kBeta == -1 && kPasses == 1)
+  {
+    Value sum;
+    PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) sum.limb[j] = a[0].limb[j] + a[1].limb[j];
+    Scan<Role::kPlain, 2, 0>(out + 1, a, a + 1, a);
+    Scan<Role::kPlain, 1, -1>(out, &sum, a, a + 1);
+  }
+
   template <int Count>
   static void Reduce(Value* out, const Wide* wide) {
-    for (int i = 0; i < Count; ++i) ReduceOne(out + i, wide + i);
+    ReduceAndAdd<Count, 1, 0>(out, wide, out);
+  }
+
+  template <int Count, int WideWeight, int Weight>
+  static void ReduceAndAdd(Value* out, const Wide* wide, const Value* a) {
+    for (int i = 0; i < Count; ++i) ReduceOne<WideWeight, Weight>(out[i], wide[i], a[i]);
   }
 
   [[PAIRING_SIMD, gnu::noinline]] static void Load(Value* out, const std::array<const Limb*, kLanes>& from) {
     Vector words[C::kLimbs + 2] = {};
-#pragma GCC unroll 64
-    for (int i = 0; i < C::kLimbs; ++i) {
-#pragma GCC unroll 8
-      for (int lane = 0; lane < kLanes; ++lane) words[i][lane] = from[lane][i];
+    PAIRING_UNROLL for (int i = 0; i < C::kLimbs; ++i) {
+      PAIRING_UNROLL for (int lane = 0; lane < kLanes; ++lane) words[i][lane] = from[lane][i];
     }
-    Carry carry;
-#pragma GCC unroll 64
-    for (int j = 0; j < kLimbs; ++j) {
+    Vector carry = Splat(kLeftOver);
+    PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) {
       const int word = j * kBits / 64, bit = j * kBits % 64;
       Vector digit = words[word] >> bit;
       if (bit + kBits > 64) digit |= words[word + 1] << (64 - bit);
-      out->limb[j] = j + 1 < kLimbs ? carry.SignedDigit(digit & kDigitMask) : carry.Last(digit & kDigitMask);
+      out->limb[j] = SignedLimb(Lift(digit & kDigitMask, j) + carry, j, carry);
     }
   }
 
   [[PAIRING_SIMD, gnu::noinline]] static void Store(const std::array<Limb*, kLanes>& to, const Value* a) {
     Value small;
     Normalize<1>(&small, a);
-    // Add p, so that the number is in (0, 2p) and has unsigned digits.
-    Vector words[C::kLimbs + 2] = {};
-    Carry carry;
-#pragma GCC unroll 64
-    for (int j = 0; j < kLimbs; ++j) {
+    // With p added, the number is in (0, 2p) and has unsigned digits.
+    Vector words[C::kLimbs + 2] = {}, carry = Splat(kLeftOver);
+    PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) {
       const int word = j * kBits / 64, bit = j * kBits % 64;
-      const Vector digit = carry.UnsignedDigit(small.limb[j] + kModulus.limb[j]);
+      const Vector digit = Digit(Lift(small.limb[j] + kModulus.limb[j], kUnsigned) + carry, carry);
       words[word] |= digit << bit;
       if (bit + kBits > 64) words[word + 1] |= digit >> (64 - bit);
     }
@@ -149,114 +163,130 @@ class LaneKernel {
   [[PAIRING_SIMD, gnu::noinline]] static void Select(Value* out, Mask mask, const Value* if_set,
                                                      const Value* otherwise) {
     Vector chosen = {};
-    for (int lane = 0; lane < kLanes; ++lane) chosen[lane] = Spread(mask.bits >> lane);
-#pragma GCC unroll 64
-    for (int j = 0; j < kLimbs; ++j) out->limb[j] = (if_set->limb[j] & chosen) | (otherwise->limb[j] & ~chosen);
+    PAIRING_UNROLL for (int lane = 0; lane < kLanes; ++lane) chosen[lane] = Spread(mask.bits >> lane);
+    PAIRING_UNROLL for (int j = 0; j < kLimbs; ++j) {
+      out->limb[j] = (if_set->limb[j] & chosen) | (otherwise->limb[j] & ~chosen);
+    }
   }
 
  private:
-  static constexpr Limb kDigitMask = (Limb{1} << kBits) - 1;
-
   // A constant in every lane, to be read from memory as an operand.
   struct alignas(sizeof(Vector)) Constant {
     Vector limb[kLimbs];
   };
-  static constexpr Constant Splat(const std::array<int64_t, kLimbs>& digits) {
-    return [&]<size_t... J>(std::index_sequence<J...>) {
-      return Constant{{(Vector{} + static_cast<Limb>(digits[J]))...}};
-    }(std::make_index_sequence<kLimbs>());
+  template <size_t... J>
+  static constexpr Constant SplatAll(const std::array<int64_t, kLimbs>& digits, std::index_sequence<J...>) {
+    return {{(Vector{} + static_cast<Limb>(digits[J]))...}};
   }
-  [[PAIRING_SIMD, gnu::always_inline]] static Vector Splat(int64_t number) {
-    return Vector{} + static_cast<Limb>(number);
-  }
-  static constexpr Constant kModulus = Splat(Layout::kModulus);
-  static constexpr Constant kLimbInverse = Splat(Layout::kLimbInverse);
+  static constexpr Constant kModulus = SplatAll(Layout::kModulus, std::make_index_sequence<kLimbs>());
+  static constexpr Constant kLimbInverse = SplatAll(Layout::kLimbInverse, std::make_index_sequence<kLimbs>());
+
+  [[PAIRING_SIMD, gnu::always_inline]] static Vector Splat(Limb number) { return Vector{} + number; }
 
   template <int Weight>
   [[PAIRING_SIMD, gnu::always_inline]] static Vector Times(Vector x) {
     if constexpr (Weight < 0) return -Times<-Weight>(x);
     if constexpr (Weight == 0) return Vector{};
-    if constexpr (Weight > 0) return (x << __builtin_ctz(Weight)) + Times<Weight&(Weight - 1)>(x);
+    if constexpr (Weight > 0) return (x << __builtin_ctz(Weight)) + Times<(Weight & (Weight - 1))>(x);
   }
 
-  // Carries from each column to the next. AVX2 cannot shift a signed lane, so a column is lifted by 2^63 first, and
-  // the next column takes back what that left in the carry.
-  class Carry {
-   public:
-    [[PAIRING_SIMD, gnu::always_inline]] Carry() : lifted_(Vector{} + kLeftOver) {}
+  [[PAIRING_SIMD, gnu::always_inline]] static void AddProduct(Vector& sum, Vector a, Vector b) {
+    sum += Simd::Multiply(a, b);
+    Simd::Settle(sum);
+  }
 
-    [[PAIRING_SIMD, gnu::always_inline]] Vector UnsignedDigit(Vector column) { return Take(column, 0) & kDigitMask; }
-    [[PAIRING_SIMD, gnu::always_inline]] Vector SignedDigit(Vector column) {
-      return (Take(column, kHalf) & kDigitMask) - kHalf;
-    }
-    [[PAIRING_SIMD, gnu::always_inline]] Vector Last(Vector column) const { return column - kLeftOver + lifted_; }
+  // About Weight x / p, in the low half of each lane.
+  template <int Weight>
+  [[PAIRING_SIMD, gnu::always_inline]] static Vector NearestQuotient(const Value& x) {
+    const Vector top = ((x.limb[kLimbs - 1] << kBits) + x.limb[kLimbs - 2]) >> Layout::kEstimateShift;
+    return (Simd::Multiply(top, Splat(Weight * Layout::kReciprocal)) + (Limb{1} << 31)) >> 32;
+  }
 
-   private:
-    static constexpr Limb kLift = Limb{1} << 63, kLeftOver = kLift >> kBits, kHalf = Limb{1} << (kBits - 1);
+  // Carries. AVX2 cannot shift a signed lane, so a column is lifted by 2^63 first. That leaves kLeftOver in the carry,
+  // which the next column's lift takes back. A column that is to be a signed limb is also lifted by half a digit, and
+  // the top limb, which carries nothing out, not at all.
+  static constexpr Limb kDigitMask = (Limb{1} << kBits) - 1, kHalf = Limb{1} << (kBits - 1);
+  static constexpr Limb kLift = Limb{1} << 63, kLeftOver = kLift >> kBits;
+  static constexpr int kUnsigned = -1;
 
-    [[PAIRING_SIMD, gnu::always_inline]] Vector Take(Vector column, Limb offset) {
-      column += kLift - kLeftOver + offset;
-      Simd::Settle(column);
-      column += lifted_;
-      lifted_ = column >> kBits;
-      return column;
-    }
+  // `limb` is the index of the signed limb, or negative for an unsigned digit.
+  [[PAIRING_SIMD, gnu::always_inline]] static Vector Lift(Vector column, int limb) {
+    column += (limb == kLimbs - 1 ? 0 : limb < 0 ? kLift : kLift + kHalf) - kLeftOver;
+    Simd::Settle(column);
+    return column;
+  }
+  // These take a lifted column with the carry added, and set the next carry.
+  [[PAIRING_SIMD, gnu::always_inline]] static Vector Digit(Vector column, Vector& carry) {
+    carry = column >> kBits;
+    return column & kDigitMask;
+  }
+  [[PAIRING_SIMD, gnu::always_inline]] static Vector SignedLimb(Vector column, int limb, Vector& carry) {
+    return limb == kLimbs - 1 ? column : Digit(column, carry) - kHalf;
+  }
 
-    Vector lifted_;
+  // What becomes of a product x.
+  enum class Role {
+    kPlain,  // out[0] = x
+    kHigh,   // (out[0], out[1]) = (out[0] - x, out[0] + x)
+    kBoth,   // out[0] = x - out[0]
   };
 
-  // Product scanning, with as many limbs of b in registers as fit, from limb `First` on.
-  static constexpr int kPasses = (kLimbs + Simd::kRegisters - 3) / (Simd::kRegisters - 2);
-  static constexpr int kHeld = (kLimbs + kPasses - 1) / kPasses;
-
-  template <int First>
-  [[PAIRING_SIMD, gnu::always_inline]] static void MulColumns(Vector* out, const Vector* a, const Vector* b) {
-    constexpr int kCount = std::min(kHeld, kLimbs - First);
+  // x = a (OfB b + OfC c), a column at a time, for the limbs of the second factor from `First` on.
+  template <Role kRole, int OfB, int OfC, int First = 0>
+  [[PAIRING_SIMD, gnu::always_inline]] static void Scan(Wide* out, const Value* a, const Value* b, const Value* c) {
+    constexpr int kCount = std::min((kLimbs + kPasses - 1) / kPasses, kLimbs - First);
     Vector held[kCount];
-#pragma GCC unroll 64
-    for (int j = 0; j < kCount; ++j) {
-      held[j] = b[First + j];
+    PAIRING_UNROLL for (int j = 0; j < kCount; ++j) {
+      held[j] = Times<OfB>(Simd::Forget(b)->limb[First + j]) + Times<OfC>(Simd::Forget(c)->limb[First + j]);
       Simd::Settle(held[j]);
     }
-#pragma GCC unroll 64
-    for (int column = 0; column < kLimbs + kCount - 1; ++column) {
-      Vector sum = First > 0 && column < kLimbs - 1 ? out[First + column] : Vector{};
-#pragma GCC unroll 64
-      for (int j = 0; j < kCount; ++j) {
-        if (j > column || column - j >= kLimbs) continue;
-        sum += Simd::Multiply(held[j], a[column - j]);
-        Simd::Settle(sum);
+    PAIRING_UNROLL for (int column = 0; column < kLimbs + kCount - 1; ++column) {
+      a = Simd::Forget(a);
+      Vector& result = out->limb[First + column];
+      Vector sum = First > 0 && column < kLimbs - 1 ? result : Vector{};
+      PAIRING_UNROLL for (int j = 0; j < kCount; ++j) {
+        if (j <= column && column - j < kLimbs) AddProduct(sum, held[j], a->limb[column - j]);
       }
-      out[First + column] = sum;
+      if (kRole == Role::kHigh) out[1].limb[column] = result + sum;
+      result = kRole == Role::kPlain ? sum : kRole == Role::kHigh ? result - sum : sum - result;
     }
-    if constexpr (First + kCount < kLimbs) MulColumns<First + kCount>(out, a, b);
+    asm volatile("" ::: "memory");  // The next scan reads these columns back from memory, and needs the registers.
+    if constexpr (First + kCount < kLimbs) Scan<kRole, OfB, OfC, First + kCount>(out, a, b, c);
   }
 
-  // Divides by R a limb at a time. All but the last two steps replace the low digit d by d 2^-bits mod p, one column
-  // up, which needs no quotient. The last two are Montgomery's, and shrink what the others left too large.
-  [[PAIRING_SIMD, gnu::noinline]] static void ReduceOne(Value* out, const Wide* wide) {
+  // out = WideWeight wide / R + Weight a. It divides by R a limb at a time. All but the last two steps replace the low
+  // digit d by d 2^-bits mod p, one column up, which needs no quotient. The last two are Montgomery's, and shrink what
+  // the others left too large.
+  template <int WideWeight, int Weight>
+  [[PAIRING_SIMD, gnu::noinline]] static void ReduceOne(Value& out, const Wide& wide, const Value& a) {
     constexpr int kQuick = kLimbs - 2;
-    Vector digit[kLimbs];
-    Carry carry;
-#pragma GCC unroll 64
-    for (int column = 0; column < kColumns; ++column) {
-      Vector sum = wide->limb[column];
-#pragma GCC unroll 64
-      for (int i = 0; i < kLimbs; ++i) {
-        if (i >= column || column - i >= kLimbs + (i < kQuick ? 1 : 0)) continue;
-        sum += Simd::Multiply(digit[i], i < kQuick ? kLimbInverse.limb[column - i - 1] : kModulus.limb[column - i]);
-        Simd::Settle(sum);
+    const Vector quotient = Weight != 0 ? NearestQuotient<Weight>(a) : Vector{};
+    Vector digits[kLimbs], carry = Splat(kLeftOver);
+    PAIRING_UNROLL for (int column = 0; column <= kColumns; ++column) {
+      const int limb = column - kLimbs;
+      Vector sum = column < kColumns ? Times<WideWeight>(wide.limb[column]) : Vector{};
+      if (Weight != 0 && limb >= 0) sum += Times<Weight>(a.limb[limb]) - Simd::Multiply(quotient, kModulus.limb[limb]);
+      sum = Lift(sum, limb);
+      // What depends on the column before comes last, which keeps the chain of dependencies short.
+      const Constant* inverse = Simd::Forget(&kLimbInverse);
+      PAIRING_UNROLL for (int i = 0; i < kLimbs; ++i) {
+        if (i + 1 == column) {
+          sum += carry;
+          Simd::Settle(sum);
+        }
+        const int j = column - i - (i < kQuick ? 1 : 0);
+        if (i < column && j < kLimbs) AddProduct(sum, digits[i], i < kQuick ? inverse->limb[j] : kModulus.limb[j]);
       }
+      if (column == 0 || limb > 0) sum += carry;
       if (column < kQuick) {
-        digit[column] = carry.UnsignedDigit(sum);
-      } else if (column < kLimbs) {
-        digit[column] = Simd::Multiply(carry.Last(sum), Splat(Layout::kNegativeInverse)) & kDigitMask;
-        carry.UnsignedDigit(sum + Simd::Multiply(digit[column], kModulus.limb[0]));
+        digits[column] = Digit(sum, carry);
+      } else if (limb < 0) {
+        digits[column] = Simd::Multiply(sum, Splat(Layout::kNegativeInverse)) & kDigitMask;
+        Digit(sum + Simd::Multiply(digits[column], kModulus.limb[0]), carry);
       } else {
-        out->limb[column - kLimbs] = carry.SignedDigit(sum);
+        out.limb[limb] = SignedLimb(sum, limb, carry);
       }
     }
-    out->limb[kLimbs - 1] = carry.Last(Vector{});
   }
 };
 

@@ -64,10 +64,10 @@ class ScalarKernel {
   static constexpr bool kFused = requires { Routines::AddTwo; };
   static constexpr bool kFusedFp2 = requires { Routines::Fp2Mul; };
 
-  template <int Count, int Sign>
-    requires kFused
-  static void ReduceTripled(Value* out, const Wide* wide, const Value* a) {
-    constexpr auto kRoutine = Sign > 0 ? Routines::ReduceTripledAdd : Routines::ReduceTripledSub;
+  template <int Count, int WideWeight, int Weight>
+    requires(kFused && WideWeight == 3 && Weight * Weight == 4)
+  static void ReduceAndAdd(Value* out, const Wide* wide, const Value* a) {
+    constexpr auto kRoutine = Weight > 0 ? Routines::ReduceTripledAdd : Routines::ReduceTripledSub;
     for (int i = 0; i < Count; ++i) kRoutine(out[i].limb, wide[i].limb, a[i].limb);
   }
 

@@ -16,41 +16,24 @@
 // on A, so a run of squarings can leave A out (Karabina, "Squaring in cyclotomic subgroups").
 namespace pairing::core {
 
-// z = 3 wide + 2 Sign z
-template <int Sign, IsFlat F, class W>
-[[gnu::always_inline]] inline void SetTripled(F& z, const W& wide) {
-  using K = KernelOf<F>;
-  if constexpr (requires { K::template ReduceTripled<F::kDegree, Sign>(z.c, wide.c, z.c); }) {
-    static_assert(W::kBound <= K::kMaxWide);
-    K::template ReduceTripled<F::kDegree, Sign>(z.c, wide.c, z.c);
-  } else {
-    z = Combine<3, 2 * Sign>(Reduce(wide), z);
-  }
-}
-template <int Sign, IsQuadratic F, class W>
-void SetTripled(F& z, const W& wide) {
-  SetTripled<Sign>(z.c0, wide.c0);
-  SetTripled<Sign>(z.c1, wide.c1);
-}
-
 // Squares B and C. A is meaningless until Decompress.
 template <class F>
 [[gnu::noinline]] void SquareCompressed(Sextic<F>& f) {
   F &b0 = f.c1.c0, &b1 = f.c0.c2, &c0 = f.c0.c1, &c1 = f.c1.c2;
   const auto bb = SquareWide(b0, b1);
   const auto cc = SquareWide(c0, c1);
-  SetTripled<1>(b0, Shift(cc.c1));
-  SetTripled<-1>(b1, cc.c0);
-  SetTripled<-1>(c0, bb.c0);
-  SetTripled<1>(c1, bb.c1);
+  ReduceAndAdd<3, 2>(b0, Shift(cc.c1), b0);
+  ReduceAndAdd<3, -2>(b1, cc.c0, b1);
+  ReduceAndAdd<3, -2>(c0, bb.c0, c0);
+  ReduceAndAdd<3, 2>(c1, bb.c1, c1);
 }
 
 template <class F>
 [[gnu::noinline]] void SquareCyclotomic(Sextic<F>& f) {
   F &a0 = f.c0.c0, &a1 = f.c1.c1;
   const auto aa = SquareWide(a0, a1);
-  SetTripled<-1>(a0, aa.c0);
-  SetTripled<1>(a1, aa.c1);
+  ReduceAndAdd<3, -2>(a0, aa.c0, a0);
+  ReduceAndAdd<3, 2>(a1, aa.c1, a1);
   SquareCompressed(f);
 }
 

@@ -96,14 +96,19 @@ template <class F, Twist Shape>
 template <class F, Twist Shape>
 [[gnu::noinline]] void MulByLine(Sextic<F>& f, const MonicLine<F, Shape>& l) {
   if constexpr (Shape == Twist::kD) {
-    const Cubic<F> even = Reduce(MulBy12(f.c1, l.x, l.constant));
-    f.c1 = f.c1 + Reduce(MulBy01(f.c0, l.x, l.constant));
-    f.c0 = f.c0 + even;
+    const auto even = MulBy12(f.c1, l.x, l.constant);
+    ReduceAndAdd<1, 1>(f.c1, MulBy01(f.c0, l.x, l.constant), f.c1);
+    ReduceAndAdd<1, 1>(f.c0, even, f.c0);
   } else {
-    const Cubic<F> even = Reduce(MulBy01(f.c0, l.constant, l.x));
-    const Cubic<F> odd = AddShifted(Reduce(MulBy01(f.c1, l.constant, l.x)), f.c0);
-    f.c0 = {AddShifted(even.c0, f.c1.c1), AddShifted(even.c1, f.c1.c2), even.c2 + f.c1.c0};
-    f.c1 = odd;
+    // f w^3 = f.c1 v^2 + f.c0 v w. The order below reads each coefficient before it is overwritten.
+    const auto even = MulBy01(f.c0, l.constant, l.x), odd = MulBy01(f.c1, l.constant, l.x);
+    const Cubic wrapped = {Shift(f.c1.c1), Shift(f.c1.c2), Shift(f.c0.c2)};
+    ReduceAndAdd<1, 1>(f.c0.c2, even.c2, f.c1.c0);
+    ReduceAndAdd<1, 1>(f.c1.c0, odd.c0, wrapped.c2);
+    ReduceAndAdd<1, 1>(f.c1.c1, odd.c1, f.c0.c0);
+    ReduceAndAdd<1, 1>(f.c1.c2, odd.c2, f.c0.c1);
+    ReduceAndAdd<1, 1>(f.c0.c0, even.c0, wrapped.c0);
+    ReduceAndAdd<1, 1>(f.c0.c1, even.c1, wrapped.c1);
   }
 }
 
