@@ -7,6 +7,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <utility>
@@ -83,8 +84,8 @@ void BoundMemory(grpc::ServerBuilder& builder, const Flags& flags) {
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   // The scheduler sees a request only once all of it has come. This bounds those still on their way, and the threads
   // of reflection, which takes one for each stream.
-  builder.SetResourceQuota(
-      grpc::ResourceQuota("pairingd").Resize(flags.queue_bytes / 3 + (size_t{128} << 20)).SetMaxThreads(16));
+  const size_t arriving_bytes = std::max(flags.queue_bytes, size_t{128} << 20);
+  builder.SetResourceQuota(grpc::ResourceQuota("pairingd").Resize(arriving_bytes).SetMaxThreads(16));
 }
 
 void BoundConnections(grpc::ServerBuilder& builder, const Flags& flags) {

@@ -12,7 +12,6 @@ namespace pairing::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 using testing::StartsWith;
 
 auto TooLarge(const std::string& field, const std::string& limit) {
@@ -262,8 +261,7 @@ TEST_F(RequestsTest, RefusesCompressedRequests) {
   request.set_g1(std::string(1 << 20, '\0'));
   const Connection connection(server_.process.address(), {.gzip = true});
   const RawReply reply = connection.Start(PathFor(request), request.SerializeAsString()).Finish();
-  EXPECT_NE(reply.code, Code::kOk);
-  EXPECT_THAT(reply.message, Not(HasSubstr("WRONG_LENGTH")));  // Which only the inflated request would get.
+  EXPECT_EQ(reply.code, Code::kUnimplemented) << reply.message;
 }
 
 }  // namespace
