@@ -87,11 +87,11 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
   // `timing` is set if the call was admitted.
   void Reply(absl::StatusOr<std::string> reply, const std::optional<Timing>& timing = std::nullopt) {
     const absl::Status status = reply.status();
-    dispatcher_.metrics_.RecordCall(
-        {&method_, plan_.engine, status.code(), plan_.pairs, SecondsBetween(arrived_, Now()), timing});
     plan_.job.reset();
     plan_.request.reset();
     if (timing) dispatcher_.scheduler_.Resize(*this, kCallOverheadBytes + (reply.ok() ? reply->size() : 0));
+    dispatcher_.metrics_.RecordCall(
+        {&method_, plan_.engine, status.code(), plan_.pairs, SecondsBetween(arrived_, Now()), timing});
     if (reply.ok()) response_ = ToByteBuffer(*std::move(reply));
     {
       const std::lock_guard lock(dispatcher_.mutex_);
