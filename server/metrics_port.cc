@@ -28,8 +28,8 @@ MetricsPort::MetricsPort(Address address, std::shared_ptr<prometheus::Collectabl
 // An Exposer takes up to two seconds to notice that it should stop. Rather than delay every exit, keep it.
 MetricsPort::~MetricsPort() {
   exposer_->RemoveCollectable(metrics_);
-  static auto* const kept = new std::vector<std::unique_ptr<prometheus::Exposer>>;
-  kept->push_back(std::move(exposer_));
+  [[maybe_unused]] static prometheus::Exposer* volatile kept;  // Volatile, so that leak checkers find it.
+  kept = exposer_.release();
 }
 
 void MetricsPort::ReportServing() { exposer_->RegisterCollectable(empty_page_, "/healthz"); }
