@@ -27,6 +27,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   list(APPEND kernels Assembly)
 endif()
 
+list(TRANSFORM declared REPLACE ":.*" "" OUTPUT_VARIABLE curves_built)
 set(curve_sources "")
 set(curve_types "")
 foreach(declaration IN LISTS declared)

@@ -1,5 +1,61 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+set(python ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/core ${Python3_EXECUTABLE} -B)
+get_directory_property(curves DIRECTORY ${PROJECT_SOURCE_DIR}/core DEFINITION curves_built)
+
+add_test(NAME generator_test COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/generator_test.py)
+
+pairing_add_test(scalar_kernel_test SOURCES scalar_kernel_test.cc LIBRARIES pairing_arithmetic gmpxx gmp)
+pairing_add_test(field_test SOURCES field_test.cc LIBRARIES pairing_arithmetic)
+if(bn254_nogami IN_LIST curves AND bw13_p310 IN_LIST curves)
+  pairing_add_test(plain_kernel_test SOURCES plain_kernel_test.cc LIBRARIES pairing_arithmetic)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  pairing_add_test(lane_kernel_test SOURCES lane_kernel_test.cc LIBRARIES pairing_arithmetic gmpxx gmp)
+  add_library(largest_sum OBJECT overflow.cc)
+  target_link_libraries(largest_sum PRIVATE pairing_arithmetic)
+  add_test(NAME overflow_fails_the_build
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DOVERFLOW -I${PROJECT_SOURCE_DIR} -I${PROJECT_BINARY_DIR}/core
+            ${CMAKE_CURRENT_SOURCE_DIR}/overflow.cc)
+  set_tests_properties(overflow_fails_the_build PROPERTIES PASS_REGULAR_EXPRESSION "this sum of products could overflow")
+endif()
+
+set(small_order ${CMAKE_CURRENT_BINARY_DIR}/small_order)
+file(MAKE_DIRECTORY ${small_order})
+foreach(curve IN LISTS curves)
+  add_custom_command(OUTPUT ${small_order}/${curve}.json
+    COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/small_order.py ${curve} ${small_order}/${curve}.json
+    DEPENDS small_order.py ${PROJECT_SOURCE_DIR}/core/curves.toml COMMENT "Finding points of small order on ${curve}")
+  list(APPEND small_order_files ${small_order}/${curve}.json)
+endforeach()
+
 add_library(test_engine_fixture STATIC engine_fixture.cc)
 target_link_libraries(test_engine_fixture PUBLIC pairing_core test_support)
 target_compile_options(test_engine_fixture PRIVATE -O0)
-
 pairing_add_test(vectors_test SOURCES vectors_test.cc LIBRARIES test_engine_fixture)
+pairing_add_test(properties_test SOURCES properties_test.cc LIBRARIES test_engine_fixture)
+pairing_add_test(validation_test SOURCES subgroup_test.cc errors_test.cc cache_test.cc ${small_order_files}
+                 LIBRARIES test_engine_fixture)
+target_compile_definitions(validation_test PRIVATE PAIRING_SMALL_ORDER_DIR="${small_order}")
+
+# Valgrind cannot run under a sanitizer or an emulator.
+if(NOT PAIRING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  find_program(VALGRIND valgrind REQUIRED)
+  add_executable(constant_time constant_time.cc)
+  target_link_libraries(constant_time PRIVATE pairing_core test_support)
+  set_target_properties(constant_time PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+  file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
+  set(backends portable)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    list(APPEND backends aarch64)
+  elseif(has_avx2)
+    list(APPEND backends adx avx2)
+  endif()
+  foreach(backend IN LISTS backends)
+    set(run ${VALGRIND} --quiet --error-exitcode=1 --max-stackframe=4000000 $<TARGET_FILE:constant_time> ${backend})
+    add_test(NAME constant_time_${backend} COMMAND ${run})
+    add_test(NAME constant_time_${backend}_sees_a_planted_branch COMMAND ${run} --plant-branch)
+    set_tests_properties(constant_time_${backend}_sees_a_planted_branch PROPERTIES
+                         PASS_REGULAR_EXPRESSION "Conditional jump or move depends on uninitialised value")
+  endforeach()
+endif()

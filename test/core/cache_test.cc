@@ -1,0 +1,54 @@
+#include "test/core/engine_fixture.h"
+
+namespace pairing::core {
+namespace {
+
+TEST(CacheTest, KeysDependOnEverythingAndOnASecret) {
+  const Cache cache(0), other(0);
+  const Cache::Key key = cache.KeyFor("ab", Encoding::kStandard, "c");
+  EXPECT_EQ(key, cache.KeyFor("ab", Encoding::kStandard, "c"));
+  EXPECT_NE(key, cache.KeyFor("a", Encoding::kStandard, "bc"));
+  EXPECT_NE(key, cache.KeyFor("ab", Encoding::kStandard, "d"));
+  EXPECT_NE(key, other.KeyFor("ab", Encoding::kStandard, "c"));
+}
+
+TEST(CacheTest, DropsTheLeastRecentlyUsed) {
+  Cache cache(25'000);
+  const std::array<Cache::Key, 4> keys = {{{0}, {1}, {2}, {3}}};
+  cache.Insert(keys[0], std::make_shared<int>(), 10'000);
+  cache.Insert(keys[1], std::make_shared<int>(), 10'000);
+  const std::weak_ptr second = cache.Find(keys[1]);
+  EXPECT_TRUE(cache.Find(keys[0]));
+  cache.Insert(keys[2], std::make_shared<int>(), 10'000);
+  cache.Insert(keys[3], std::make_shared<int>(), 30'000);
+  EXPECT_TRUE(second.expired());
+  EXPECT_TRUE(cache.Find(keys[0]) && cache.Find(keys[2]));
+  EXPECT_FALSE(cache.Find(keys[3]));
+  EXPECT_LE(cache.stats().bytes, 25'000);
+}
+
+TEST(CacheTest, HoldsOnlyValidFixedPointsWithinItsBound) {
+  constexpr size_t kBytes = 64 << 10;
+  const Engines engines({.cache_bytes = kBytes, .coordinates = std::nullopt});
+  const Engine& engine = *ValueOf(engines.Find("alt_bn128"));
+  const nlohmann::json& vectors = test::Vectors("alt_bn128");
+  const auto pair = [&](const std::string& g1, const std::string& g2) {
+    const std::string p = test::FromHex(g1), q = test::FromHex(g2);
+    return engine.Finish(engine.PairProduct({.pairs = {{p, 0U}}, .fixed_g2 = {q}}));
+  };
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(RefusalOf(pair(vectors["g1_generator"], vectors["invalid"].back()["bytes"])),
+              "fixed_g2[0]: NOT_IN_SUBGROUP");
+  }
+  EXPECT_EQ(engines.cache_stats().bytes, 0);
+  for (int i = 0; i < 40; ++i) {
+    const auto& entry = vectors["pairings"][i / 2];
+    EXPECT_EQ(test::ToHex(ValueOf(pair(entry["g1"], entry["g2"]))), entry["gt"]);
+  }
+  EXPECT_EQ(engines.cache_stats().hits, 20);
+  EXPECT_EQ(engines.cache_stats().misses, 22);
+  EXPECT_THAT(engines.cache_stats().bytes, testing::AllOf(testing::Gt(kBytes / 2), testing::Le(kBytes)));
+}
+
+}  // namespace
+}  // namespace pairing::core

@@ -1,0 +1,100 @@
+// Run under Valgrind: constant_time BACKEND [--plant-branch]
+//
+// It marks points and scalars as undefined memory, so that Valgrind reports every branch and address that depends on
+// them. Valgrind's CPUID hides ADX, so the backend is forced.
+#include <valgrind/memcheck.h>
+
+#include <algorithm>
+#include <deque>
+#include <iostream>
+
+#include "core/engine/engines.h"
+#include "core/kernel/secret.h"
+#include "test/support/vectors.h"
+
+namespace pairing::core {
+
+void Declassify(const void* data, size_t size) { VALGRIND_MAKE_MEM_DEFINED(data, size); }
+
+namespace {
+
+class Trial {
+ public:
+  Trial(const Engine& engine, bool plant_branch)
+      : engine_(engine), cases_(test::Vectors(engine.info().name)["pairings"]), plant_branch_(plant_branch) {}
+
+  // Five pairs fill a row of lanes and leave one over.
+  void Pairings() {
+    PairsInput live, fixed{.pairs = {}, .fixed_g2 = {Secret(0, "g2")}};
+    for (int i = 0; i < 5; ++i) {
+      live.pairs.push_back({Secret(i, "g1"), Secret(i, "g2")});
+      fixed.pairs.push_back({Secret(i, "g1"), 0U});
+    }
+    Expect(std::get<0>(engine_.Finish(engine_.PairBatch(live))).back(), cases_[4]["gt"]);
+    ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(live))));
+    Expect(std::get<0>(engine_.Finish(engine_.PairBatch(fixed))).front(), cases_[0]["gt"]);
+    ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(fixed))));
+  }
+
+  void TheRest() {
+    PairInput pair{.g1 = Secret(0, "g1"), .g2 = Secret(0, "g2")};
+    Expect(std::get<0>(engine_.Finish(engine_.Pair(pair))), cases_[0]["gt"]);
+    pair.variant = Variant::kTate;
+    ExpectSecret(std::get<0>(engine_.Finish(engine_.Pair(pair))));
+
+    std::vector<std::vector<std::string>> compressed;
+    for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), std::pair(Group::kG2, "g2")}) {
+      MultiplyInput input{.group = group, .terms = {}, .compressed = true};
+      for (int i = 0; i < 5; ++i) input.terms.push_back({Secret(i, name), Secret(i, "a")});
+      compressed.push_back(std::get<0>(engine_.Finish(engine_.Multiply(input))));
+    }
+    PairsInput input;
+    for (int i = 0; i < 5; ++i) input.pairs.push_back({compressed[0][i], compressed[1][i]});
+    ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(input))));
+  }
+
+ private:
+  Bytes Secret(int index, const char* name) {
+    const std::string& bytes = secrets_.emplace_back(test::FromHex(cases_[index][name]));
+    VALGRIND_MAKE_MEM_UNDEFINED(bytes.data(), bytes.size());
+    return bytes;
+  }
+
+  // The mark must have come through the arithmetic, or Valgrind was watching nothing.
+  void ExpectSecret(const std::string& value) const {
+    if (plant_branch_ && value.back() % 2 == 0) std::cout << "even\n";
+    char undefined_bits = 0;
+    if (VALGRIND_GET_VBITS(&value.back(), &undefined_bits, 1) != 1 || undefined_bits == 0) {
+      throw std::runtime_error("a result is not marked secret");
+    }
+  }
+
+  void Expect(const std::string& value, const std::string& hex) const {
+    ExpectSecret(value);
+    Declassify(value.data(), value.size());
+    if (test::ToHex(value) != hex) throw std::runtime_error("a result is wrong");
+  }
+
+  const Engine& engine_;
+  const nlohmann::json& cases_;
+  bool plant_branch_;
+  std::deque<std::string> secrets_;
+};
+
+}  // namespace
+}  // namespace pairing::core
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  using namespace pairing::core;   // NOLINT(google-build-using-namespace)
+  const Backend backend = BackendNamed(argc > 1 ? argv[1] : "").value();
+  const bool plant_branch = argc > 2;
+  for (const Coordinates coordinates : {Coordinates::kProjective, Coordinates::kAffine}) {
+    const Engines engines({.backend = backend, .coordinates = coordinates});
+    for (const auto& engine : engines.all()) {
+      Trial trial(*engine, plant_branch);
+      trial.Pairings();
+      if (plant_branch) return 0;
+      if (coordinates == Coordinates::kProjective) trial.TheRest();
+    }
+  }
+}

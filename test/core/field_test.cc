@@ -1,0 +1,60 @@
+// Cases that valid points almost never reach.
+#include <gtest/gtest.h>
+
+#include "core/field/root.h"
+#include "core/group/point.h"
+#include "core/kernel/kernels.h"
+#include "curves/all.h"
+
+namespace pairing::core {
+namespace {
+
+template <class F>
+bool Same(const F& a, const F& b) {
+  return Reveal(Equal(a, b).bits);
+}
+
+// Zero, every small multiple of one power of the generator, and some dense elements.
+template <class F>
+std::vector<F> Samples() {
+  std::vector<F> samples = {F{}};
+  for (size_t at = 0; at < kLimbsOf<F>; at += CurveOf<F>::kLimbs * (1 + F::kDegree / 5)) {
+    for (Limb small = 1; small < 4; ++small) {
+      std::vector<Limb> limbs(kLimbsOf<F>);
+      limbs[at] = small;
+      samples.push_back(Load<F>({limbs.data()}));
+      samples.push_back(-samples.back());
+    }
+  }
+  for (int i = 0; i < 6; ++i) samples.push_back(Invert<F>(Square(samples.back()) + samples[3] + samples.back()));
+  return samples;
+}
+
+template <class F>
+void ExpectRootsAndInverses() {
+  const std::vector<F> samples = Samples<F>();
+  std::vector<F> inverses = samples;
+  inverses.insert(inverses.end(), F{});
+  InvertAll(std::span(inverses));
+  EXPECT_TRUE(Same(inverses.front(), F{}) && Same(inverses.back(), F{}));
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const F square = Square(samples[i]);
+    EXPECT_TRUE(Same(Square(SquareRoot(square)), square)) << "degree " << F::kDegree << ", sample " << i;
+    EXPECT_TRUE(Same(inverses[i] * square, samples[i])) << "degree " << F::kDegree << ", sample " << i;
+  }
+}
+
+template <class Curve>
+class FieldTest : public testing::Test {};
+
+using namespace curves;  // NOLINT(google-build-using-namespace)
+using Curves = testing::Types<PAIRING_CURVE_TYPES>;
+TYPED_TEST_SUITE(FieldTest, Curves);
+
+TYPED_TEST(FieldTest, RootsAndInversesOfSparseElements) {
+  ExpectRootsAndInverses<Fp<PortableKernel<TypeParam>>>();
+  ExpectRootsAndInverses<G2Field<PortableKernel<TypeParam>>>();
+}
+
+}  // namespace
+}  // namespace pairing::core

@@ -1,0 +1,41 @@
+"""The generator refuses a wrong declaration, and its plans compute what they claim."""
+
+import dataclasses
+import random
+import tomllib
+import unittest
+
+from generate.__main__ import DECLARATIONS
+from generate.algebra import signed_digits
+from generate.chain import plan_power
+from generate.curve import Curve, Declaration
+from generate.header import header
+
+DECLARED = {name: Declaration(name, **fields) for name, fields in tomllib.loads(DECLARATIONS.read_text()).items()}
+
+
+class GeneratorTest(unittest.TestCase):
+    def test_names_the_fault_in_a_declaration(self):
+        nogami = DECLARED["bn254_nogami"]
+        for curve, change, message in [
+            (DECLARED["bw13_p310"], {"u": "-0x80b"}, "prime"),
+            (nogami, {"family": "KSS"}, "family"),
+            (nogami, {"b": 3}, "g1 is not on the curve"),
+            (nogami, {"beta": 4}, "irreducible"),
+            (nogami, {"xi": [4, 0]}, "neither a square nor a cube"),
+            (nogami, {"g2": nogami.g2[:-1] + "1"}, "neither twist"),
+            (nogami, {"g1": "00"}, "needs 2 numbers of 32 bytes"),
+            (nogami, {"gt_power": "3"}, "gt_power"),
+        ]:
+            with self.subTest(change), self.assertRaisesRegex(ValueError, message):
+                header(Curve(dataclasses.replace(curve, **change)), [])
+
+    def test_digits_and_chains_give_their_number(self):
+        numbers = random.Random(7)
+        for n in [*range(1, 70), *(numbers.getrandbits(24) + 1 for _ in range(10))]:
+            self.assertEqual(sum(digit << i for i, digit in enumerate(reversed(signed_digits(n)))), n)
+            self.assertEqual(plan_power(n).exponent(), n)
+
+
+if __name__ == "__main__":
+    unittest.main()
