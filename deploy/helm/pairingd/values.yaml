@@ -1,0 +1,53 @@
+image:
+  # Required: where you pushed the image that deploy/image.sh built.
+  repository: ""
+  # Empty: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+tls:
+  # A Secret with tls.crt and tls.key. Required, unless allowPlaintext is set.
+  secretName: ""
+  # A Secret with ca.crt, which may be the same one. Clients must then show a certificate that it signed.
+  clientCaSecretName: ""
+# Requests may hold secrets. Set this only where something else, such as a service mesh, encrypts them.
+allowPlaintext: false
+
+# Further flags of the server, such as --cache_mib=256.
+extraArgs: []
+
+shutdown:
+  # How long a stopping pod goes on admitting calls, while DNS forgets it.
+  delaySeconds: 5
+  # How long admitted calls then have to finish.
+  graceSeconds: 25
+
+# The server starts a worker for each CPU of the limit. The memory covers the default caches and queues when full.
+resources:
+  requests: {cpu: 2, memory: 1Gi}
+  limits: {cpu: 2, memory: 1Gi}
+
+# Used only with autoscaling off.
+replicas: 2
+autoscaling:
+  enabled: true
+  minReplicas: 2
+  maxReplicas: 10
+  cpuPercent: 70
+
+disruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# Needs the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 15s
+  # For the operator's serviceMonitorSelector.
+  labels: {}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}

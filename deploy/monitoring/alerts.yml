@@ -1,0 +1,47 @@
+# The replicas must be scraped as the job "pairingd". Outside Kubernetes, grouping by namespace has no effect.
+groups:
+  - name: pairingd
+    rules:
+      - alert: PairingdDown
+        expr: max by (namespace) (up{job="pairingd"}) == 0 or absent(up{job="pairingd"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica answers.
+
+      - alert: PairingdReplicaDown
+        expr: up{job="pairingd"} == 0 and on (namespace) max by (namespace) (up{job="pairingd"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+
+      - alert: PairingdRestarting
+        expr: resets(process_cpu_seconds_total{job="pairingd"}[30m]) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} restarted {{ $value }} times in 30 minutes."
+
+      # Bad or oversize requests are the caller's fault, and do not count as failures.
+      - alert: PairingdCallsFailing
+        expr: |
+          sum by (namespace) (rate(pairing_requests_total{job="pairingd", code=~"UNAVAILABLE|DEADLINE_EXCEEDED|INTERNAL"}[5m]))
+            / sum by (namespace) (rate(pairing_requests_total{job="pairingd"}[5m])) > 0.05
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of calls are refused, late or failed."
+
+      - alert: PairingdQueueLong
+        expr: avg_over_time(pairing_queued_work_seconds{job="pairingd"}[5m]) / pairing_workers{job="pairingd"} > 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Work waits {{ $value | humanizeDuration }} on {{ $labels.instance }}."
+
+      - alert: PairingdRepliesUnread
+        expr: rate(pairing_unread_replies_total{job="pairingd"}[5m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A client of {{ $labels.instance }} does not read its replies, which take room in the queues."

@@ -1,0 +1,51 @@
+"""The alerts and the dashboard, against a Prometheus that scrapes real servers."""
+
+import json
+import math
+import re
+from pathlib import Path
+from string import Template
+
+import yaml
+from programs import DEPLOY, run, running, wait_for
+from stack import REPLICAS, Stack
+
+ALERTS = DEPLOY / "monitoring/alerts.yml"
+ALERT_TESTS = Path(__file__).with_name("alerts_test.yml")
+RULES = [rule for group in yaml.safe_load(ALERTS.read_text())["groups"] for rule in group["rules"]]
+DASHBOARD = json.loads((DEPLOY / "monitoring/dashboard.json").read_text())
+
+
+def test_every_alert_passes_a_test_that_fires_it() -> None:
+    run("promtool", "check", "rules", "--lint-fatal", ALERTS)
+    run("promtool", "test", "rules", ALERT_TESTS)
+    cases = [case for test in yaml.safe_load(ALERT_TESTS.read_text())["tests"] for case in test["alert_rule_test"]]
+    assert {case["alertname"] for case in cases if "exp_alerts" in case} == {rule["alert"] for rule in RULES}
+
+
+def test_every_query_has_data(stack: Stack) -> None:
+    def values(query: str) -> list[float]:
+        return [float(series["value"][1]) for series in stack.ask_prometheus("query", query=query)["result"]]
+
+    stack.start_prometheus()
+    load = ["--curve=alt_bn128", "--rpc=pair_product", "--batch=2", "--fixed_g2=1", "--rate=20", "--duration=2m"]
+    with running("pairing-load", f"--server={stack.address}", *load):
+        busy = 'rate(pairing_requests_total{method="PairProduct"}[1m]) > 0'
+        wait_for("two scrapes of each replica at work", lambda: len(values(busy)) == len(REPLICAS))
+    wait_for("every target to be scraped", lambda: values("up") == [1] * (len(REPLICAS) + 1))
+
+    # What Grafana would fill in, with "All" chosen.
+    variables = {"__rate_interval": "5m"}
+    for variable in DASHBOARD["templating"]["list"]:
+        if variable["type"] == "query":
+            series, label = re.findall(r"^label_values\((.+), (\w+)\)$", variable["query"])[0]
+            assert stack.ask_prometheus(f"label/{label}/values", **{"match[]": series}), variable["query"]
+            variables[variable["name"]] = variable["allValue"]
+    panels = [Template(target["expr"]).substitute(variables) for p in DASHBOARD["panels"] for target in p["targets"]]
+    # The unit tests make up their series, so they would not notice a metric that the server had renamed.
+    alert_inputs = [selector for rule in RULES for selector in re.findall(r'\w+\{job="pairingd"\}', rule["expr"])]
+    assert len(alert_inputs) >= len(RULES)
+    assert [query for query in panels + alert_inputs if not any(map(math.isfinite, values(query)))] == []
+
+    loaded = [rule["name"] for group in stack.ask_prometheus("rules")["groups"] for rule in group["rules"]]
+    assert loaded == [rule["alert"] for rule in RULES]
