@@ -13,7 +13,8 @@ libraries=$(ldd "$root"/usr/bin/* | grep -oP '/\S+(?= \(0x)' | xargs realpath --
 xargs cp --dereference --parents --target-directory="$root" <<<"$libraries"
 
 # Each package's licence, and its record where vulnerability scanners look for it.
-records=$(sed -n "s|^$prefix/\(.*\)|\"\1\"|p" <<<"$libraries" | grep -lFf - "$prefix"/conda-meta/*.json)
+packages=("$prefix"/conda-meta/*.json)
+records=$(sed -n "s|^$prefix/\(.*\)|\"\1\"|p" <<<"$libraries" | grep -lF --file=- "${packages[@]}")
 mkdir -p "$root/usr/share/doc" "$root/var/lib/dpkg/status.d"
 for record in $records; do
   copy "$record"

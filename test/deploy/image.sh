@@ -8,7 +8,7 @@ work=$(realpath -m "${1:?usage: image.sh BUILD_DIR}/image")
 source "$here/packages.sh"
 need_packages buildah curl iproute2 jq mmdebstrap openssl
 
-# A store of its own, which keeps the layers for the next run.
+# A store of its own, with a driver that needs nothing of the kernel.
 mkdir -p "$work"
 printf '[storage]\ndriver = "vfs"\ngraphroot = "%s"\nrunroot = "%s"\n' "$work/store" "$work/run" >"$work/storage.conf"
 export CONTAINERS_STORAGE_CONF=$work/storage.conf BUILDAH_ISOLATION=chroot
@@ -26,9 +26,10 @@ if ! buildah inspect --type image "$base" &>/dev/null; then
 fi
 
 image=localhost/pairingd-test
-BUILDER=buildah IMAGE=$image "$here/../../deploy/image.sh" --layers --pull-never \
+BUILDER=buildah IMAGE=$image "$here/../../deploy/image.sh" --pull-never \
   --build-arg BASE="$base" --build-arg MICROMAMBA="$base" \
   --build-arg PAIRING_CURVES="${PAIRING_CURVES:-all}" --build-arg JOBS="${JOBS:-}"
+trap 'buildah rmi "$image" >/dev/null' EXIT
 
 # In a network of its own, the server can listen where the image tells it to and still be out of anyone's reach.
 unshare --net "$here/image_checks.sh" "$image"
