@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/context.h"
+#include "core/batch/catalog.h"
+#include "core/batch/dispatcher.h"
+#include "core/encoding/codec.h"
 #include "core/engine/engines.h"
 
 namespace pairing::bench {
@@ -35,13 +37,14 @@ class Contestant {
   Contestant(const CatalogEntry& entry, Backend backend)
       : engines_({.backend = backend, .coordinates = std::nullopt}),
         engine_(*std::get<const Engine*>(engines_.Find(entry.facts->name))),
-        context_(entry, backend, std::nullopt, unused_cache_),
-        lines_(context_.dispatcher.scalar().prepared_limbs()) {
+        codec_(*entry.facts),
+        dispatcher_(*entry.facts, entry.ScalarOn(backend), entry.On(backend), std::nullopt),
+        lines_(dispatcher_.scalar().prepared_limbs()) {
     for (size_t i = 0; i < g1_.size(); ++i) {
       g1_limbs_.push_back(Parse(Group::kG1, g1_[i]));
       g2_limbs_.push_back(Parse(Group::kG2, g2_[i]));
     }
-    context_.dispatcher.Prepare({{{Parse(Group::kG2, fixed_[0]).data(), lines_.data(), &passes_}}});
+    dispatcher_.Prepare({{{Parse(Group::kG2, fixed_[0]).data(), lines_.data(), &passes_}}});
   }
 
   void Serve() {
@@ -55,7 +58,7 @@ class Contestant {
         scope == "whole" ? void(values = Whole(shape)) : void(bare = Bare(shape));
         best = std::min(best, std::chrono::steady_clock::now() - start);
       }
-      for (const Limbs& value : bare) values.push_back(context_.codec.WriteGt(value));
+      for (const Limbs& value : bare) values.push_back(codec_.Write(Group::kGt, value));
       std::cout << std::dec << best.count() << ' ' << std::hex << std::setfill('0');
       for (const std::string& value : values) {
         for (const unsigned char byte : value) std::cout << std::setw(2) << int{byte};
@@ -70,9 +73,7 @@ class Contestant {
     bool fixed, product;
   };
 
-  Limbs Parse(Group group, Bytes bytes) const {
-    return std::get<ParsedPoint>(context_.codec.ParsePoint(group, bytes)).limbs;
-  }
+  Limbs Parse(Group group, Bytes bytes) const { return std::get<Parsed>(codec_.Parse(group, bytes)).limbs; }
 
   Values Whole(const Shape& shape) const {
     PairsInput input;
@@ -93,12 +94,12 @@ class Contestant {
       g1.push_back(g1_limbs_[i].data());
       shape.fixed ? prepared.push_back({g1[i], lines_.data()}) : live.push_back({g1[i], g2_limbs_[i].data(), &passes_});
     }
-    Limbs sum(context_.codec.PointLimbs(Group::kG1));
+    Limbs sum(codec_.LimbsOf(Group::kG1));
     if (shape.fixed && shape.product) {
-      context_.dispatcher.scalar().SumInG1(g1, sum.data());
+      dispatcher_.scalar().Sum(Group::kG1, g1, sum.data());
       prepared = {{sum.data(), lines_.data()}};
     }
-    std::vector<Limbs> values(shape.product ? 1 : shape.pairs, Limbs(context_.codec.GtLimbs()));
+    std::vector<Limbs> values(shape.product ? 1 : shape.pairs, Limbs(codec_.LimbsOf(Group::kGt)));
     const size_t live_each = live.size() / values.size(), prepared_each = prepared.size() / values.size();
     std::vector<Arithmetic::Product> products;
     std::vector<Limb*> pointers;
@@ -107,16 +108,16 @@ class Contestant {
       products.push_back({std::span(live).subspan(i * live_each, live_each),
                           std::span(prepared).subspan(i * prepared_each, prepared_each), pointers[i]});
     }
-    context_.dispatcher.Miller(products);
-    context_.dispatcher.FinalExponentiation(pointers);
+    dispatcher_.Miller(products);
+    dispatcher_.FinalExponentiation(pointers);
     return values;
   }
 
   const Values g1_ = ReadHexLine(), g2_ = ReadHexLine(), fixed_ = ReadHexLine();
   Engines engines_;
   const Engine& engine_;
-  Cache unused_cache_{0};
-  Context context_;
+  Codec codec_;
+  Dispatcher dispatcher_;
   std::vector<Limbs> g1_limbs_, g2_limbs_;
   Limbs lines_;
   bool passes_ = false;

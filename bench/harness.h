@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 
 namespace pairing::bench {
 

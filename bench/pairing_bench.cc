@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bench/harness.h"
-#include "core/engine/catalog.h"
+#include "core/batch/catalog.h"
 
 namespace pairing::bench {
 namespace {
@@ -19,10 +19,9 @@ class Suite {
         on_(arithmetic),
         backend_(backend),
         lines_(arithmetic.prepared_limbs()),
-        scratch_(2 * curve.embedding_degree * curve.modulus.size()) {
+        scratch_(4 * curve.embedding_degree * curve.modulus.size()) {
     on_.Prepare({{{curve.g2.data(), lines_.data(), &passes_}}});
-    AddGroup(Group::kG1, curve.g1);
-    AddGroup(Group::kG2, curve.g2);
+    for (const Group group : {Group::kG1, Group::kG2, Group::kGt}) AddGroup(group);
     const size_t lanes = on_.lanes();
     for (const auto& [name, coordinates] :
          {std::pair("projective", Coordinates::kProjective), std::pair("affine", Coordinates::kAffine)}) {
@@ -41,9 +40,10 @@ class Suite {
         [this, tasks = std::vector(lanes, Arithmetic::Preparation{curve.g2.data(), lines_.data(), &passes_})] {
           on_.Prepare(tasks);
         });
-    if (lanes > 1) return;
-    Add("tate", 1, [this, values = Values(1)] {
-      on_.TateMiller(curve_.g1.data(), curve_.g2.data(), values[0]);
+    const auto* scalar = dynamic_cast<const ScalarArithmetic*>(&on_);
+    if (scalar == nullptr) return;
+    Add("tate", 1, [this, scalar, values = Values(1)] {
+      scalar->TateMiller(curve_.g1.data(), curve_.g2.data(), values[0]);
       on_.FinalExponentiation(values);
     });
   }
@@ -56,14 +56,24 @@ class Suite {
 
   std::vector<Limb*> Values(size_t count) { return std::vector(count, scratch_.data()); }
 
-  void AddGroup(Group group, std::span<const Limb> generator) {
+  // Any limbs serve as the parts of a scalar.
+  void AddGroup(Group group) {
     const std::string name(Name(group));
+    const Split split = (group == Group::kG1 ? curve_.phi_lattice : curve_.frobenius_lattice).split;
     const std::vector tests(on_.lanes(), Arithmetic::PointTest{scratch_.data(), &passes_});
-    const std::vector multiplications(
-        on_.lanes(), Arithmetic::Multiplication{generator.data(), curve_.order.data(), scratch_.data()});
-    Add(name + "/decompress", tests.size(), [=, this] { on_.SolveForY(group, tests); });
     Add(name + "/subgroup_test", tests.size(), [=, this] { on_.TestInSubgroup(group, tests); });
-    Add(name + "/multiply", tests.size(), [=, this] { on_.Multiply(group, multiplications, curve_.order_bits); });
+    for (const size_t count : {1, 8}) {
+      const std::vector terms(count, Arithmetic::Term{scratch_.data(), lines_.data()});
+      Add(name + "/multiply_" + std::to_string(count), count * on_.lanes(), [=, this] {
+        on_.Combine(group, std::vector(on_.lanes(), Arithmetic::Combination{terms, scratch_.data()}), split);
+      });
+    }
+    if (group == Group::kGt) return;
+    Add(name + "/decompress", tests.size(), [=, this] { on_.SolveForY(group, tests); });
+    Add(name + "/hash", on_.lanes(), [=, this, tasks = Values(on_.lanes())] {
+      on_.MapToCurve(group, tasks);
+      on_.MapToGroup(group, tasks);
+    });
   }
 
   // Without coordinates, every pair is on precomputed lines, and none collapse.

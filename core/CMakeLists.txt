@@ -42,10 +42,14 @@ foreach(declaration IN LISTS declared)
   string(APPEND CATALOG_INCLUDES "#include \"curves/${curve}.h\"\n")
   string(APPEND CATALOG_ENTRIES "      {&curves::${struct}::kFacts")
   foreach(kernel Portable Assembly Avx2)
+    set(interface ScalarArithmetic)
+    if(kernel STREQUAL "Avx2")
+      set(interface Arithmetic)
+    endif()
     if(kernel IN_LIST kernels)
-      configure_file(engine/instance.cc.in ${generated}/${curve}_${kernel}.cc @ONLY)
+      configure_file(batch/instance.cc.in ${generated}/${curve}_${kernel}.cc @ONLY)
       list(APPEND curve_sources ${generated}/${curve}_${kernel}.cc)
-      string(APPEND CATALOG_DECLARATIONS "const Arithmetic* ${struct}${kernel}();\n")
+      string(APPEND CATALOG_DECLARATIONS "const ${interface}* ${struct}${kernel}();\n")
       string(APPEND CATALOG_ENTRIES ", ${struct}${kernel}()")
     else()
       string(APPEND CATALOG_ENTRIES ", nullptr")
@@ -53,7 +57,7 @@ foreach(declaration IN LISTS declared)
   endforeach()
   string(APPEND CATALOG_ENTRIES "},\n")
 endforeach()
-configure_file(engine/catalog.cc.in ${generated}/catalog.cc @ONLY)
+configure_file(batch/catalog.cc.in ${generated}/catalog.cc @ONLY)
 # For tests and benchmarks of the templates.
 list(JOIN curve_types ", " curve_types)
 file(CONFIGURE OUTPUT ${generated}/all.h CONTENT "#pragma once\n\n${CATALOG_INCLUDES}
@@ -61,11 +65,14 @@ file(CONFIGURE OUTPUT ${generated}/all.h CONTENT "#pragma once\n\n${CATALOG_INCL
 
 # The mathematics, which needs no other library.
 add_library(pairing_arithmetic STATIC
-  ${curve_sources} ${generated}/catalog.cc kernel/integer.cc kernel/secret.cc encoding/codec.cc encoding/error.cc
-  engine/backend.cc)
+  ${curve_sources} ${generated}/catalog.cc kernel/integer.cc kernel/modulus.cc kernel/secret.cc group/split.cc
+  encoding/codec.cc encoding/error.cc batch/backend.cc)
 target_include_directories(pairing_arithmetic PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(pairing_core STATIC
-  engine/cache.cc engine/costs.cc engine/dispatcher.cc engine/engines.cc engine/fixed_points.cc engine/group_jobs.cc
-  engine/pairing_jobs.cc engine/products.cc engine/validator.cc engine/workload.cc)
+  batch/costs.cc batch/dispatcher.cc batch/validator.cc
+  protocol/bls.cc protocol/bulk_check.cc protocol/equations.cc protocol/evaluate.cc protocol/groth16.cc protocol/hash.cc
+  protocol/kzg.cc protocol/statements.cc
+  engine/cache.cc engine/engines.cc engine/fixed_points.cc engine/group_jobs.cc engine/pairing_jobs.cc
+  engine/products.cc engine/shares.cc engine/verify_job.cc engine/workload.cc)
 target_link_libraries(pairing_core PUBLIC pairing_arithmetic PRIVATE OpenSSL::Crypto)

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 #include "server/address.h"
 #include "server/tls_files.h"
 

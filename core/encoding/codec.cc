@@ -1,71 +1,109 @@
 #include "core/encoding/codec.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/kernel/integer.h"
 
 namespace pairing::core {
 namespace {
 
-// The flags of the ZCash format, in the top bits of the first byte.
-constexpr Limb kCompressedFlag = 0x80, kIdentityFlag = 0x40, kLargerFlag = 0x20;
-// Elsewhere a compressed point starts with this byte plus sgn0(y).
-constexpr Limb kCompressedPrefix = 0x02;
-
-Limb ByteAt(Bytes bytes, size_t i) { return static_cast<unsigned char>(bytes[i]); }
-
-void ReadBigEndian(Bytes bytes, Limb* number) {
-  for (size_t i = 0; i < bytes.size(); ++i) number[i / 8] |= ByteAt(bytes, bytes.size() - 1 - i) << (8 * (i % 8));
-}
-
 Error Refusal(Reason reason, std::string detail) { return {"", reason, std::move(detail)}; }
+
+// Where byte i of coefficient n lies, counting both from the lowest.
+template <class Order>
+size_t Position(const Order& order, size_t coefficients, size_t n, size_t i) {
+  return (order.lowest_first ? n : coefficients - 1 - n) * order.coefficient_bytes +
+         (order.little_endian ? i : order.coefficient_bytes - 1 - i);
+}
 
 }  // namespace
 
-Codec::Codec(const CurveFacts& curve) : curve_(curve), limbs_(curve.modulus.size()), bytes_((curve.bits + 7) / 8) {}
-
-size_t Codec::PointBytes(Group group, bool compressed) const {
-  const size_t coordinate = Degree(group) * bytes_;
-  return compressed ? coordinate + (curve_.zcash ? 0 : 1) : 2 * coordinate;
+std::vector<Encoding> EncodingsOf(const CurveFacts& curve) {
+  std::vector<Encoding> encodings = {Encoding::kStandard};
+  for (const Encoding other : {Encoding::kEip2537, Encoding::kGnark, Encoding::kArkworks, Encoding::kMcl}) {
+    if (std::ranges::count(curve.encodings, Name(other)) > 0) encodings.push_back(other);
+  }
+  return encodings;
 }
 
-Result<ParsedPoint> Codec::ParsePoint(Group group, Bytes bytes) const {
-  ParsedPoint point{.limbs = Limbs(PointLimbs(group)), .is_compressed = bytes.size() == PointBytes(group, true)};
-  if (!point.is_compressed && bytes.size() != PointBytes(group, false)) {
-    return Refusal(Reason::kWrongLength, "got " + std::to_string(bytes.size()) + " bytes, but a point of " +
-                                             std::string(Name(group)) + " on " + std::string(curve_.name) + " has " +
-                                             std::to_string(PointBytes(group, false)) + ", or " +
-                                             std::to_string(PointBytes(group, true)) + " compressed");
-  }
-  const Limb first = ByteAt(bytes, 0);
-  if (point.is_compressed && !curve_.zcash) bytes.remove_prefix(1);
-  const size_t half = point.limbs.size() / 2, coordinate = Degree(group) * bytes_;
-  ReadElement(bytes.substr(0, coordinate), std::span(point.limbs).first(half));
-  if (!point.is_compressed) ReadElement(bytes.substr(coordinate), std::span(point.limbs).last(half));
-
-  if (curve_.zcash) {
-    point.limbs[half - 1] &= ~((kCompressedFlag | kIdentityFlag | kLargerFlag) << (8 * ((bytes_ - 1) % 8)));
-    point.sign = first / kLargerFlag & 1;
-    point.is_identity = Reveal(first / kIdentityFlag);
-    if (Reveal(first / kCompressedFlag) != point.is_compressed) {
-      return Refusal(Reason::kBadFlags, "bit 0x80 of the first byte must be set exactly when the point is compressed");
-    }
-    if ((point.is_identity || !point.is_compressed) && Reveal(point.sign)) {
-      return Refusal(Reason::kBadFlags, "bit 0x20 of the first byte is only for a compressed point with a y");
-    }
-    if (point.is_identity && !Reveal(ZeroBit(point.limbs))) {
-      return Refusal(Reason::kBadFlags, "bit 0x40 of the first byte marks the identity, so all else must be zero");
-    }
+Codec::Codec(const CurveFacts& curve, Encoding encoding)
+    : curve_(curve), encoding_(encoding), limbs_(curve.modulus.size()) {
+  const bool little_endian = encoding == Encoding::kArkworks || encoding == Encoding::kMcl;
+  const size_t bytes = (curve.bits + 7) / 8;
+  point_order_ = gt_order_ = {bytes, little_endian, little_endian};
+  if (encoding == Encoding::kEip2537) {
+    point_order_ = {64, false, true};
+  } else if (encoding == Encoding::kMcl) {
+    uncompressed_.reset();
+    compressed_ = {.mask = 0x80, .sign = 0x80};
+  } else if (curve.zcash) {
+    point_order_ = {bytes, false, false};
+    sign_is_parity_ = false;
+    uncompressed_ = {0xe0, 0x00, 0x00, 0x40, "the top three bits must be clear, or 40 and then zeros for the identity"};
+    compressed_ = {0xe0, 0x80, 0x20, 0xc0,
+                   "the top three bits must be 80 or a0, or c0 and then zeros for the identity"};
+  } else if (encoding == Encoding::kGnark) {
+    sign_is_parity_ = false;
+    uncompressed_ = {0xc0, 0x00, 0x00, 0x00, "the top two bits must be clear"};
+    compressed_ = {0xc0, 0x80, 0x40, 0x40, "the top two bits must be 80 or c0, or 40 and then zeros for the identity"};
+  } else if (encoding == Encoding::kArkworks) {
+    sign_is_parity_ = false;
+    uncompressed_ = compressed_ = {0xc0, 0x00, 0x80, 0x40,
+                                   "the last byte has 80 set for the larger y, or is 40 after zeros for the identity"};
   } else {
-    point.sign = first & 1;
-    point.is_identity = Reveal(ZeroBit(point.limbs) & ZeroBit(first));
-    if (point.is_compressed && !point.is_identity && !Reveal(ZeroBit((first & ~Limb{1}) ^ kCompressedPrefix))) {
-      return Refusal(Reason::kBadFlags, "a compressed point starts with 02 or 03, and the identity is all zeros");
+    has_prefix_ = true;
+    compressed_ = {0xff, 0x02, 0x01, 0x00, "a compressed point starts with 02 or 03, and the identity is all zeros"};
+  }
+}
+
+size_t Codec::Coefficients(Group group) const {
+  return group == Group::kG1 ? 2 : group == Group::kG2 ? 2 * curve_.g2_degree : curve_.embedding_degree;
+}
+
+size_t Codec::BytesOf(Group group, bool compressed) const {
+  if (group == Group::kGt) return compressed ? 0 : Coefficients(group) * gt_order_.coefficient_bytes;
+  const size_t both = Coefficients(group) * point_order_.coefficient_bytes;
+  return !FormOf(compressed) ? 0 : compressed ? both / 2 + (has_prefix_ ? 1 : 0) : both;
+}
+
+Error Codec::WrongLength(Group group, size_t length) const {
+  const size_t plain = BytesOf(group, false), compressed = BytesOf(group, true);
+  return Refusal(Reason::kWrongLength,
+                 "got " + std::to_string(length) + " bytes, but an element of " + std::string(Name(group)) + " on " +
+                     std::string(curve_.name) + " has " + std::to_string(plain > 0 ? plain : compressed) +
+                     (plain > 0 && compressed > 0 ? ", or " + std::to_string(compressed) + " compressed," : "") +
+                     " in the " + std::string(Name(encoding_)) + " encoding");
+}
+
+Result<Parsed> Codec::Parse(Group group, Bytes bytes) const {
+  const bool compressed = bytes.size() == BytesOf(group, true);
+  if (bytes.empty() || (!compressed && bytes.size() != BytesOf(group, false))) return WrongLength(group, bytes.size());
+  Parsed parsed{.limbs = Limbs(LimbsOf(group)), .is_compressed = compressed};
+  const std::span x = std::span(parsed.limbs).first(LimbsOf(group) / 2), y = std::span(parsed.limbs).last(x.size());
+  Limb in_range = 0;
+  if (group == Group::kGt) {
+    in_range = Read(bytes, gt_order_, parsed.limbs);
+  } else {
+    const Flags& form = *FormOf(compressed);
+    std::string unflagged(bytes);
+    char& flagged = point_order_.little_endian ? unflagged.back() : unflagged.front();
+    const Limb flags = static_cast<unsigned char>(flagged) & form.mask;
+    flagged = static_cast<char>(flagged & ~form.mask);
+    const size_t size = BytesOf(group, compressed) / (compressed ? 1 : 2) - (compressed && has_prefix_ ? 1 : 0);
+    const Bytes coordinates = Bytes(unflagged).substr(compressed && has_prefix_ ? 1 : 0);
+    in_range = Read(coordinates.substr(0, size), point_order_, x);
+    if (!compressed) in_range &= Read(coordinates.substr(size), point_order_, y);
+
+    parsed.sign = ZeroBit(flags & form.sign) ^ 1;
+    parsed.is_identity = Reveal(ZeroBit(parsed.limbs) & ZeroBit(flags ^ form.identity));
+    const Limb sign = compressed ? parsed.sign : SignOf(y);
+    if (!parsed.is_identity && !Reveal(ZeroBit(flags ^ (form.ordinary | (form.sign & Spread(sign)))))) {
+      return Refusal(Reason::kBadFlags, form.rule);
     }
   }
-
-  Limb in_range = 1;
-  for (size_t i = 0; i < point.limbs.size(); i += limbs_) in_range &= LessBit(&point.limbs[i], curve_.modulus);
   if (!Reveal(in_range)) return Refusal(Reason::kCoordinateOutOfRange, "every coefficient must be below p");
-  return point;
+  return parsed;
 }
 
 Result<Limbs> Codec::ParseScalar(Bytes bytes) const {
@@ -74,36 +112,35 @@ Result<Limbs> Codec::ParseScalar(Bytes bytes) const {
                                              std::string(curve_.name) + " has " + std::to_string(ScalarBytes()));
   }
   Limbs scalar(curve_.order.size());
-  ReadBigEndian(bytes, scalar.data());
+  ReadBigEndian(gt_order_.little_endian ? std::string(bytes.rbegin(), bytes.rend()) : std::string(bytes),
+                scalar.data());
   if (!Reveal(LessBit(scalar.data(), curve_.order))) {
-    return Refusal(Reason::kScalarOutOfRange, "a scalar must be below the group order r");
+    return Refusal(Reason::kScalarOutOfRange, std::string("a scalar must be below the group order r, and is read as ") +
+                                                  (gt_order_.little_endian ? "little-endian" : "big-endian"));
   }
   return scalar;
 }
 
-void Codec::ChooseRoot(ParsedPoint& point) const {
+void Codec::ChooseRoot(Parsed& point) const {
   Negate(point.limbs, point.sign ^ SignOf(std::span(point.limbs).last(point.limbs.size() / 2)));
 }
 
-std::string Codec::WritePoint(std::span<const Limb> point, bool compressed) const {
-  const std::span x = point.first(point.size() / 2), y = point.last(point.size() / 2);
-  std::string out(compressed && !curve_.zcash ? 1 : 0, '\0');
-  WriteElement(x, out);
-  if (!compressed) WriteElement(y, out);
-  const Limb identity = Spread(ZeroBit(point));
-  Limb flags = 0;
-  if (curve_.zcash) {
-    flags = (identity & kIdentityFlag) | (compressed ? kCompressedFlag | SignOf(y) * kLargerFlag : 0);
-  } else if (compressed) {
-    flags = ~identity & (kCompressedPrefix | SignOf(y));
-  }
-  out[0] = static_cast<char>(ByteAt(out, 0) | flags);
-  return out;
-}
-
-std::string Codec::WriteGt(std::span<const Limb> value) const {
+std::string Codec::Write(Group group, std::span<const Limb> element, bool compressed) const {
   std::string out;
-  WriteElement(value, out);
+  if (group == Group::kGt) {
+    Append(element, gt_order_, out);
+    return out;
+  }
+  compressed = compressed || !uncompressed_;
+  const Flags& form = FormOf(compressed).value();
+  const std::span x = element.first(element.size() / 2), y = element.last(x.size());
+  if (compressed && has_prefix_) out += '\0';
+  Append(x, point_order_, out);
+  if (!compressed) Append(y, point_order_, out);
+  const Limb identity = Spread(ZeroBit(element));
+  const Limb flags = (identity & form.identity) | (~identity & (form.ordinary | (form.sign & Spread(SignOf(y)))));
+  char& flagged = point_order_.little_endian ? out.back() : out.front();
+  flagged = static_cast<char>(flagged | flags);
   return out;
 }
 
@@ -115,31 +152,49 @@ void Codec::Negate(std::span<Limb> point, Limb whether) const {
   }
 }
 
-// ZCash: whether the highest non-zero coefficient is above p / 2. Otherwise sgn0 of RFC 9380: whether the lowest is
-// odd.
+Limb Codec::Parity(std::span<const Limb> element) const {
+  Limb parity = 0;
+  for (size_t end = element.size(); end > 0; end -= limbs_) {
+    parity = (element[end - limbs_] & 1) | (parity & ZeroBit(element.subspan(end - limbs_, limbs_)));
+  }
+  return parity;
+}
+
+// The larger root is the one whose highest non-zero coefficient is above p / 2.
 Limb Codec::SignOf(std::span<const Limb> y) const {
-  Limb sign = 0, decided = 0;
-  for (size_t n = 0; n < y.size(); n += limbs_) {
-    const std::span coefficient = y.subspan(curve_.zcash ? y.size() - limbs_ - n : n, limbs_);
+  if (sign_is_parity_) return Parity(y);
+  Limb larger = 0;
+  for (size_t start = 0; start < y.size(); start += limbs_) {
+    const std::span coefficient = y.subspan(start, limbs_);
     Limb negated[kMostLimbs];
     SubtractLimbs(negated, curve_.modulus.data(), coefficient.data(), limbs_);
-    sign |= ~decided & (curve_.zcash ? LessBit(negated, coefficient) : coefficient[0] & 1);
-    decided |= ZeroBit(coefficient) ^ 1;
+    larger = LessBit(negated, coefficient) | (larger & ZeroBit(coefficient));
   }
-  return sign;
+  return larger;
 }
 
-void Codec::ReadElement(Bytes bytes, std::span<Limb> element) const {
-  for (size_t i = element.size(); i > 0; i -= limbs_, bytes.remove_prefix(bytes_)) {
-    ReadBigEndian(bytes.substr(0, bytes_), &element[i - limbs_]);
+// Returns 1 if every coefficient is below p.
+Limb Codec::Read(Bytes bytes, const Order& order, std::span<Limb> element) const {
+  const size_t coefficients = element.size() / limbs_;
+  Limb in_range = 1, padding = 0;
+  for (size_t n = 0; n < coefficients; ++n) {
+    for (size_t i = 0; i < order.coefficient_bytes; ++i) {
+      const Limb byte = static_cast<unsigned char>(bytes[Position(order, coefficients, n, i)]);
+      (i / 8 < limbs_ ? element[n * limbs_ + i / 8] : padding) |= byte << (8 * (i % 8));
+    }
+    in_range &= LessBit(&element[n * limbs_], curve_.modulus);
   }
+  return in_range & ZeroBit(padding);
 }
 
-void Codec::WriteElement(std::span<const Limb> element, std::string& out) const {
-  out.resize(out.size() + element.size() / limbs_ * bytes_);
-  auto next = out.rbegin();
-  for (size_t start = 0; start < element.size(); start += limbs_) {
-    for (size_t i = 0; i < bytes_; ++i) *next++ = static_cast<char>(element[start + i / 8] >> (8 * (i % 8)));
+void Codec::Append(std::span<const Limb> element, const Order& order, std::string& out) const {
+  const size_t coefficients = element.size() / limbs_, start = out.size();
+  out.resize(start + coefficients * order.coefficient_bytes);
+  for (size_t n = 0; n < coefficients; ++n) {
+    for (size_t i = 0; i < std::min(order.coefficient_bytes, 8 * limbs_); ++i) {
+      out[start + Position(order, coefficients, n, i)] =
+          static_cast<char>(element[n * limbs_ + i / 8] >> (8 * (i % 8)));
+    }
   }
 }
 

@@ -22,6 +22,8 @@ std::string_view Name(Reason reason) {
       return "NOT_ON_CURVE";
     case Reason::kNotInSubgroup:
       return "NOT_IN_SUBGROUP";
+    case Reason::kForgeableKey:
+      return "FORGEABLE_KEY";
     case Reason::kBadIndex:
       return "BAD_INDEX";
     case Reason::kTooLarge:
@@ -31,5 +33,20 @@ std::string_view Name(Reason reason) {
 }
 
 std::string Error::Message() const { return field + ": " + std::string(Name(reason)) + ": " + detail; }
+
+std::string Indexed(const std::string& list, size_t index) { return list + "[" + std::to_string(index) + "]"; }
+
+Error Within(const std::string& prefix, Error error) {
+  error.field = prefix + (prefix.empty() || error.field.empty() ? "" : ".") + error.field;
+  return error;
+}
+
+Error EmptyList(std::string field) { return {std::move(field), Reason::kEmpty, "the list needs at least one entry"}; }
+
+Error BadIndex(size_t index, size_t fixed_points) {
+  return {"fixed_g2_index", Reason::kBadIndex,
+          "the index is " + std::to_string(index) + ", but fixed_g2 has " + std::to_string(fixed_points) +
+              " points, counted from 0"};
+}
 
 }  // namespace pairing::core

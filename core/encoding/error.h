@@ -16,6 +16,7 @@ enum class Reason {
   kScalarOutOfRange,
   kNotOnCurve,
   kNotInSubgroup,
+  kForgeableKey,
   kBadIndex,
   kTooLarge,
 };
@@ -32,6 +33,14 @@ struct Error {
   // "pairs[3].g2: NOT_IN_SUBGROUP: <detail>"
   std::string Message() const;
 };
+
+// "pairs[3]"
+std::string Indexed(const std::string& list, size_t index);
+// Puts `prefix` before the error's field.
+Error Within(const std::string& prefix, Error error);
+
+Error EmptyList(std::string field);
+Error BadIndex(size_t index, size_t fixed_points);
 
 template <class T>
 using Result = std::variant<T, Error>;

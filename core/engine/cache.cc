@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/batch/validator.h"
 #include "core/kernel/secret.h"
 
 namespace pairing::core {
@@ -17,10 +18,9 @@ Cache::Cache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {
   }
 }
 
-Cache::Key Cache::KeyFor(std::string_view curve, Encoding encoding, Bytes bytes) const {
+Cache::Key Cache::KeyFor(std::string_view curve, Encoding encoding, std::string_view kind, Bytes bytes) const {
   std::string message(curve);
-  message += {'\0', static_cast<char>(encoding)};
-  message += bytes;
+  message.append({'\0', static_cast<char>(encoding)}).append(kind).append(1, '\0').append(bytes);
   Key key;
   if (HMAC(EVP_sha256(), secret_.data(), static_cast<int>(secret_.size()),
            reinterpret_cast<const unsigned char*>(message.data()), message.size(), key.data(), nullptr) == nullptr) {
@@ -30,7 +30,7 @@ Cache::Key Cache::KeyFor(std::string_view curve, Encoding encoding, Bytes bytes)
   return key;
 }
 
-std::shared_ptr<const void> Cache::Find(const Key& key) {
+std::shared_ptr<const KeptPoint> Cache::Find(const Key& key) {
   const std::lock_guard lock(mutex_);
   const auto found = index_.find(key);
   if (found == index_.end()) {
@@ -42,10 +42,10 @@ std::shared_ptr<const void> Cache::Find(const Key& key) {
   return found->second->value;
 }
 
-void Cache::Insert(const Key& key, std::shared_ptr<const void> value, size_t bytes) {
+void Cache::Insert(const Key& key, std::shared_ptr<const KeptPoint> value) {
   std::list<Entry> evicted;  // Wiped and freed after the lock is released.
   const std::lock_guard lock(mutex_);
-  bytes += kBytesPerEntry;
+  const size_t bytes = kBytesPerEntry + (value->point.size() + value->lines.size()) * sizeof(Limb);
   if (bytes > capacity_bytes_ || index_.contains(key)) return;
   while (stats_.bytes + bytes > capacity_bytes_) {
     stats_.bytes -= entries_.back().bytes;

@@ -13,6 +13,8 @@
 
 namespace pairing::core {
 
+struct KeptPoint;
+
 struct CacheStats {
   uint64_t hits = 0;
   uint64_t misses = 0;
@@ -20,7 +22,7 @@ struct CacheStats {
 };
 
 // Holds what was computed from validated inputs, up to a number of bytes, and drops the least recently used first.
-// An entry lives on while a job uses it; its destructor must wipe it. Thread-safe.
+// An entry lives on while a job uses it; its destructor wipes it. Thread-safe.
 class Cache {
  public:
   using Key = std::array<unsigned char, 32>;
@@ -28,18 +30,19 @@ class Cache {
   explicit Cache(size_t capacity_bytes);
 
   // HMAC-SHA-256 under this cache's random secret, so a key tells nothing about its point.
-  Key KeyFor(std::string_view curve, Encoding encoding, Bytes bytes) const;
+  // `kind` tells apart the things that can be computed from the same bytes.
+  Key KeyFor(std::string_view curve, Encoding encoding, std::string_view kind, Bytes bytes) const;
 
   // Null on a miss.
-  std::shared_ptr<const void> Find(const Key& key);
-  void Insert(const Key& key, std::shared_ptr<const void> value, size_t bytes);
+  std::shared_ptr<const KeptPoint> Find(const Key& key);
+  void Insert(const Key& key, std::shared_ptr<const KeptPoint> value);
 
   CacheStats stats() const;
 
  private:
   struct Entry {
     Key key;
-    std::shared_ptr<const void> value;
+    std::shared_ptr<const KeptPoint> value;
     size_t bytes;
   };
 

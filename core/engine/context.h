@@ -1,34 +1,43 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
-#include "core/encoding/codec.h"
-#include "core/engine/backend.h"
+#include "core/batch/catalog.h"
+#include "core/batch/costs.h"
+#include "core/batch/validator.h"
 #include "core/engine/cache.h"
-#include "core/engine/catalog.h"
-#include "core/engine/costs.h"
-#include "core/engine/dispatcher.h"
-#include "core/engine/validator.h"
+#include "core/protocol/bulk_check.h"
 
 namespace pairing::core {
 
 // All that the jobs of one engine work with.
 struct Context {
-  Context(const CatalogEntry& entry, Backend backend, std::optional<Coordinates> coordinates, Cache& shared_cache)
+  Context(const CatalogEntry& entry, Backend backend, std::optional<Coordinates> coordinates, Cache& shared_cache,
+          Cache& shared_key_cache)
       : curve(*entry.facts),
-        codec(curve),
         dispatcher(curve, entry.ScalarOn(backend), entry.On(backend), coordinates),
-        validator(curve, codec, dispatcher),
-        costs(MeasureCosts(curve, dispatcher)),
-        cache(shared_cache) {}
+        cache(shared_cache),
+        key_cache(shared_key_cache) {
+    for (const Encoding encoding : EncodingsOf(curve)) codecs.emplace_back(curve, encoding);
+  }
   Context(const Context&) = delete;
 
+  // Null if the curve lacks the encoding.
+  const Codec* CodecFor(Encoding encoding) const {
+    const auto found = std::ranges::find(codecs, encoding, &Codec::encoding);
+    return found != codecs.end() ? &*found : nullptr;
+  }
+
   const CurveFacts& curve;
-  Codec codec;
   Dispatcher dispatcher;
-  Validator validator;
-  Costs costs;
-  Cache& cache;
+  Cache &cache, &key_cache;
+  std::vector<Codec> codecs;
+  Validator validator{dispatcher};
+  Modulus field{curve.modulus}, scalars{curve.order};
+  Costs costs = MeasureCosts(dispatcher);
+  mutable Confidence confidence;  // In the claims of small calls, which share their blocks.
 };
 
 }  // namespace pairing::core

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/engine/inputs.h"
 #include "core/engine/job.h"
+#include "core/protocol/inputs.h"
 
 namespace pairing::core {
 
@@ -36,12 +36,21 @@ class Engine {
   virtual ~Engine() = default;
 
   virtual const CurveInfo& info() const = 0;
+  // 0 where there is no such form, or the curve lacks the encoding. A job that asks for one is refused, except that an
+  // encoding with only a compressed form uses it either way. Scalars have the same size in every encoding.
+  virtual size_t ElementBytes(Encoding encoding, Group group, bool compressed) const = 0;
 
   virtual JobPtr<std::string> Pair(PairInput input) const = 0;
   virtual JobPtr<std::vector<std::string>> PairBatch(PairsInput input) const = 0;
   virtual JobPtr<std::string> PairProduct(PairsInput input) const = 0;
   virtual JobPtr<std::vector<Verdict>> Check(CheckInput input) const = 0;
   virtual JobPtr<std::vector<std::string>> Multiply(MultiplyInput input) const = 0;
+  virtual JobPtr<std::string> MultiplySum(MultiplySumInput input) const = 0;
+  virtual JobPtr<std::vector<std::string>> HashToCurve(HashInput input) const = 0;
+  virtual JobPtr<std::vector<std::string>> Convert(ConvertInput input) const = 0;
+  virtual JobPtr<std::vector<Verdict>> VerifyGroth16(Groth16Input input) const = 0;
+  virtual JobPtr<std::vector<Verdict>> VerifyBls(BlsInput input) const = 0;
+  virtual JobPtr<std::vector<Verdict>> VerifyKzg(KzgInput input) const = 0;
 
   // Runs slices of this engine's jobs, of any kinds. They share lanes and inversions where they can, and never change
   // one another's results. It needs up to 2 MiB of stack.

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "core/engine/jobs.h"
-#include "core/engine/workload.h"
 
 namespace pairing::core {
 namespace {
+
+using Verdicts = std::vector<Verdict>;
 
 CurveInfo Describe(const CurveFacts& curve, const Codec& codec) {
   return {.name = curve.name,
@@ -20,36 +21,43 @@ CurveInfo Describe(const CurveFacts& curve, const Codec& codec) {
           .embedding_degree = curve.embedding_degree,
           .security_bits = curve.security_bits,
           .security_source = curve.security_source,
-          .encodings = {Encoding::kStandard},
-          .g1_generator = codec.WritePoint(curve.g1, false),
-          .g2_generator = codec.WritePoint(curve.g2, false),
+          .encodings = EncodingsOf(curve),
+          .g1_generator = codec.Write(Group::kG1, curve.g1),
+          .g2_generator = codec.Write(Group::kG2, curve.g2),
           .scalar_bytes = codec.ScalarBytes(),
-          .g1_bytes = codec.PointBytes(Group::kG1, false),
-          .g2_bytes = codec.PointBytes(Group::kG2, false),
-          .gt_bytes = codec.GtBytes(),
-          .g1_compressed_bytes = codec.PointBytes(Group::kG1, true),
-          .g2_compressed_bytes = codec.PointBytes(Group::kG2, true)};
+          .g1_bytes = codec.BytesOf(Group::kG1),
+          .g2_bytes = codec.BytesOf(Group::kG2),
+          .gt_bytes = codec.BytesOf(Group::kGt),
+          .g1_compressed_bytes = codec.BytesOf(Group::kG1, true),
+          .g2_compressed_bytes = codec.BytesOf(Group::kG2, true)};
 }
 
 class CurveEngine final : public Engine {
  public:
-  CurveEngine(const CatalogEntry& entry, const EngineOptions& options, Cache& cache)
-      : context_(entry, options.backend, options.coordinates, cache), info_(Describe(context_.curve, context_.codec)) {}
+  CurveEngine(const CatalogEntry& entry, const EngineOptions& options, Cache& cache, Cache& key_cache)
+      : context_(entry, options.backend, options.coordinates, cache, key_cache),
+        info_(Describe(context_.curve, context_.codecs.front())) {}
 
   const CurveInfo& info() const override { return info_; }
 
-  JobPtr<std::string> Pair(PairInput input) const override { return NewPairJob(context_, input); }
-  JobPtr<std::vector<std::string>> PairBatch(PairsInput input) const override {
-    return NewPairBatchJob(context_, std::move(input));
+  size_t ElementBytes(Encoding encoding, Group group, bool compressed) const override {
+    const Codec* codec = context_.CodecFor(encoding);
+    return codec != nullptr ? codec->BytesOf(group, compressed) : 0;
   }
-  JobPtr<std::string> PairProduct(PairsInput input) const override {
-    return NewPairProductJob(context_, std::move(input));
-  }
-  JobPtr<std::vector<Verdict>> Check(CheckInput input) const override {
-    return NewCheckJob(context_, std::move(input));
-  }
-  JobPtr<std::vector<std::string>> Multiply(MultiplyInput input) const override {
-    return NewMultiplyJob(context_, std::move(input));
+
+  JobPtr<std::string> Pair(PairInput input) const override { return Make(NewPairJob, input); }
+  JobPtr<Elements> PairBatch(PairsInput input) const override { return Make(NewPairBatchJob, input); }
+  JobPtr<std::string> PairProduct(PairsInput input) const override { return Make(NewPairProductJob, input); }
+  JobPtr<Elements> Multiply(MultiplyInput input) const override { return Make(NewMultiplyJob, input); }
+  JobPtr<std::string> MultiplySum(MultiplySumInput input) const override { return Make(NewMultiplySumJob, input); }
+  JobPtr<Elements> HashToCurve(HashInput input) const override { return Make(NewHashJob, input); }
+  JobPtr<Elements> Convert(ConvertInput input) const override { return Make(NewConvertJob, input); }
+
+  JobPtr<Verdicts> Check(CheckInput input) const override { return Verify(EquationStatements, input); }
+  JobPtr<Verdicts> VerifyGroth16(Groth16Input input) const override { return Verify(Groth16Statements, input); }
+  JobPtr<Verdicts> VerifyKzg(KzgInput input) const override { return Verify(KzgStatements, input); }
+  JobPtr<Verdicts> VerifyBls(BlsInput input) const override {
+    return Verify(std::bind_front(BlsStatements, std::cref(context_.dispatcher)), input);
   }
 
   void Run(std::span<const Slice> slices) const override {
@@ -59,6 +67,20 @@ class CurveEngine final : public Engine {
   }
 
  private:
+  template <class T, class Parameter, class Given>
+  JobPtr<T> Make(JobPtr<T> (*make)(const Context&, const Codec&, Parameter), Given& input) const {
+    const Codec* codec = context_.CodecFor(input.encoding);
+    return codec != nullptr ? make(context_, *codec, std::move(input))
+                            : Refuse<T>(UnsupportedEncoding(context_, "encoding"));
+  }
+
+  template <class State, class Given>
+  JobPtr<Verdicts> Verify(State state, const Given& input) const {
+    const Codec* codec = context_.CodecFor(input.encoding);
+    if (codec == nullptr) return Refuse<Verdicts>(UnsupportedEncoding(context_, "encoding"));
+    return NewVerifyJob(context_, *codec, state(*codec, input));
+  }
+
   Context context_;
   CurveInfo info_;
 };
@@ -71,8 +93,18 @@ bool Matches(std::string_view given, std::string_view name) {
 
 }  // namespace
 
-Engines::Engines(const EngineOptions& options) : backend_(options.backend), cache_(options.cache_bytes) {
-  for (const CatalogEntry& entry : Catalog()) engines_.push_back(std::make_unique<CurveEngine>(entry, options, cache_));
+Error UnsupportedEncoding(const Context& context, std::string field) {
+  std::string detail = "the encodings of " + std::string(context.curve.name) + " are";
+  for (const Codec& codec : context.codecs)
+    detail.append(&codec == context.codecs.data() ? " " : ", ").append(Name(codec.encoding()));
+  return {std::move(field), Reason::kUnsupported, detail};
+}
+
+Engines::Engines(const EngineOptions& options)
+    : backend_(options.backend), cache_(options.cache_bytes), key_cache_(options.key_cache_bytes) {
+  for (const CatalogEntry& entry : Catalog()) {
+    engines_.push_back(std::make_unique<CurveEngine>(entry, options, cache_, key_cache_));
+  }
 }
 
 Result<const Engine*> Engines::Find(std::string_view name) const {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 #include "core/engine/cache.h"
 #include "core/engine/engine.h"
 #include "core/pairing/coordinates.h"
@@ -15,10 +15,11 @@ namespace pairing::core {
 struct EngineOptions {
   Backend backend = SupportedBackends().back();  // The CPU must be able to run it.
   size_t cache_bytes = size_t{64} << 20;         // For the precomputed lines of fixed G2 points.
+  size_t key_cache_bytes = size_t{256} << 20;    // For validated BLS public keys.
   std::optional<Coordinates> coordinates;        // Forces one kind of Miller loop, for tests and benchmarks.
 };
 
-// An engine for each curve of this build, and the cache that they share. Thread-safe.
+// An engine for each curve of this build, and the caches that they share. Thread-safe.
 class Engines {
  public:
   explicit Engines(const EngineOptions& options = {});
@@ -29,10 +30,11 @@ class Engines {
   const std::vector<std::unique_ptr<const Engine>>& all() const { return engines_; }
   Backend backend() const { return backend_; }
   CacheStats cache_stats() const { return cache_.stats(); }
+  CacheStats key_cache_stats() const { return key_cache_.stats(); }
 
  private:
   Backend backend_;
-  Cache cache_;
+  Cache cache_, key_cache_;
   std::vector<std::unique_ptr<const Engine>> engines_;
 };
 

@@ -1,66 +1,248 @@
+#include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
 #include "core/engine/jobs.h"
-#include "core/engine/workload.h"
+#include "core/group/split.h"
 
 namespace pairing::core {
 namespace {
 
-class MultiplyJob final : public JobFor<std::vector<std::string>>, public Sliceable, Scaling::Owner {
+// The first step of Multiply, MultiplySum and Convert, so that a bad entry is found before any long work.
+class ValidatedTerms {
  public:
-  MultiplyJob(const Context& context, MultiplyInput input)
-      : context_(context), input_(std::move(input)), elements_(input_.terms.size()) {}
+  ValidatedTerms(const Context& context, const Codec& codec, Group group, std::vector<Term> given, bool has_scalars)
+      : context_(context),
+        codec_(codec),
+        group_(group),
+        has_scalars_(has_scalars),
+        given_(std::move(given)),
+        entries_(size()) {}
 
-  double EstimatedSeconds() const override { return SecondsPerTerm() * static_cast<double>(elements_.size()); }
+  size_t size() const { return given_.size(); }
 
-  std::optional<Stage> NextStage() override {
-    if (std::exchange(started_, true)) return std::nullopt;
-    return Stage{elements_.size(), SecondsPerTerm(), context_.dispatcher.lanes()};
+  Step Validate(const char* list) {
+    const Costs::OfGroup& costs = context_.costs.of(group_);
+    const auto run = [this](size_t begin, size_t end, Workload& workload) {
+      for (size_t i = begin; i < end && !fault_.Precedes(i); ++i) {
+        workload.Validate(entries_[i].element.emplace(codec_, group_, given_[i].element), true,
+                          [this, i] { Finish(i); });
+      }
+    };
+    return {{size(), costs.decompress + costs.validate, context_.dispatcher.lanes()}, run, [this, list] {
+              return fault_.In(list);
+            }};
   }
 
-  void Run(size_t begin, size_t end, Workload& workload) override {
-    for (size_t i = begin; i < end && !IsMoot(i); ++i) workload.Add({this, i, input_.group, input_.terms[i]});
-  }
-
-  Result<std::vector<std::string>> TakeResult() override {
-    if (fault_) return Within(Indexed("terms", fault_->position), fault_->error);
-    return std::move(elements_);
-  }
+  // After that step.
+  std::span<const Limb> element(size_t i) { return entries_[i].element->element(); }
+  Arithmetic::Term term(size_t i) { return {element(i).data(), entries_[i].parts.data()}; }
 
  private:
-  double SecondsPerTerm() const {
-    const Costs::OfGroup& costs = context_.costs.of(input_.group);
-    return costs.decompress + costs.validate + costs.multiply;
-  }
+  struct Entry {
+    std::optional<Candidate> element;
+    Limbs parts;
+  };
 
-  bool IsMoot(size_t position) {
-    const std::lock_guard lock(mutex_);
-    return fault_ && fault_->position < position;
-  }
-
-  void Complete(size_t position, std::variant<Limbs, Fault> outcome) override {
-    if (const Limbs* point = std::get_if<Limbs>(&outcome)) {
-      elements_[position] = context_.codec.WritePoint(*point, input_.compressed);
-      return;
+  void Finish(size_t i) {
+    if (const std::optional<Error>& error = entries_[i].element->error()) {
+      return fault_.Report({i, Within(has_scalars_ ? "element" : "", *error)});
     }
-    const std::lock_guard lock(mutex_);
-    KeepFirst(fault_, std::get<Fault>(std::move(outcome)));
+    if (!has_scalars_) return;
+    const Result<Limbs> scalar = codec_.ParseScalar(given_[i].scalar);
+    if (const Error* error = std::get_if<Error>(&scalar)) return fault_.Report({i, Within("scalar", *error)});
+    entries_[i].parts = SplitScalar(context_.dispatcher.lattice(group_), std::get<Limbs>(scalar));
   }
 
   const Context& context_;
-  const MultiplyInput input_;
-  bool started_ = false;
-  std::vector<std::string> elements_;
-  std::mutex mutex_;
-  std::optional<Fault> fault_;
+  const Codec& codec_;
+  const Group group_;
+  const bool has_scalars_;
+  const std::vector<Term> given_;
+  std::vector<Entry> entries_;
+  FirstFault fault_;
 };
+
+class MultiplyJob final : public StagedJob<Elements> {
+ public:
+  MultiplyJob(const Context& context, const Codec& codec, MultiplyInput input)
+      : terms_(context, codec, input.group, std::move(input.terms), true), products_(terms_.size()) {
+    result_.resize(terms_.size());
+    const auto run = [this, &codec, group = input.group, compressed = input.compressed](size_t begin, size_t end,
+                                                                                        Workload& workload) {
+      for (size_t i = begin; i < end; ++i) {
+        Product& product = products_[i] = {terms_.term(i), Limbs(codec.LimbsOf(group))};
+        workload.Combine(group, {{&product.term, 1}, product.value.data()}, [=, this, &codec] {
+          result_[i] = codec.Write(group, std::exchange(products_[i].value, {}), compressed);
+        });
+      }
+    };
+    Add(terms_.Validate("terms"));
+    Add({{terms_.size(), context.costs.of(input.group).multiply, context.dispatcher.lanes()}, run});
+  }
+
+ private:
+  struct Product {
+    Arithmetic::Term term;
+    Limbs value;
+  };
+
+  ValidatedTerms terms_;
+  std::vector<Product> products_;
+};
+
+// A unit is a run of terms that share their doublings, or their buckets.
+class MultiplySumJob final : public StagedJob<std::string> {
+ public:
+  MultiplySumJob(const Context& context, const Codec& codec, MultiplySumInput input)
+      : context_(context),
+        codec_(codec),
+        group_(input.group),
+        terms_(context, codec, group_, std::move(input.terms), true) {
+    const size_t lanes = context.dispatcher.lanes();
+    const double shared = 0.7 * context.costs.of(group_).multiply, in_buckets = 0.5 * shared;
+    const auto within = [](double seconds, double each) { return static_cast<size_t>(seconds / each); };
+    // Buckets pay from about this many terms, and gain with more, so their units are as long as a slice should ever be.
+    const size_t fewest_for_buckets = 32 * lanes, most_in_buckets = std::min(terms_.size(), within(0.012, in_buckets));
+    use_buckets_ = input.public_scalars && most_in_buckets >= fewest_for_buckets;
+    const size_t longest =
+        use_buckets_ ? most_in_buckets : std::clamp(within(0.002, shared) / lanes * lanes, lanes, Workload::kBlockSize);
+    runs_.resize((terms_.size() + longest - 1) / longest);
+    run_length_ = use_buckets_ ? (terms_.size() + runs_.size() - 1) / runs_.size() : longest;
+
+    Add(terms_.Validate("terms"));
+    Add({{runs_.size(),
+          static_cast<double>(std::min(run_length_, terms_.size())) * (use_buckets_ ? in_buckets : shared)},
+         [this](size_t begin, size_t end, Workload& workload) {
+           for (size_t run = begin; run < end; ++run) Sum(run, workload);
+         },
+         [this, compressed = input.compressed] {
+           result_ = codec_.Write(group_, total_, compressed);
+           return std::nullopt;
+         }});
+  }
+
+ private:
+  struct Run {
+    std::vector<Arithmetic::Term> terms;
+    Limbs sum;
+  };
+
+  void Sum(size_t index, Workload& workload) {
+    Run& run = runs_[index];
+    for (size_t i = index * run_length_; i < std::min((index + 1) * run_length_, terms_.size()); ++i) {
+      run.terms.push_back(terms_.term(i));
+    }
+    run.sum.resize(codec_.LimbsOf(group_));
+    const Arithmetic::Combination task{run.terms, run.sum.data()};
+    if (!use_buckets_) return workload.Combine(group_, task, [this, &run] { Accumulate(run); });
+    context_.dispatcher.scalar().CombineInBuckets(group_, task, context_.dispatcher.lattice(group_).split);
+    Accumulate(run);
+  }
+
+  void Accumulate(Run& run) {
+    const std::lock_guard lock(mutex_);
+    if (!total_.empty()) {
+      context_.dispatcher.scalar().Sum(group_, std::array<const Limb*, 2>{total_.data(), run.sum.data()},
+                                       run.sum.data());
+    }
+    total_ = std::exchange(run, {}).sum;
+  }
+
+  const Context& context_;
+  const Codec& codec_;
+  const Group group_;
+  ValidatedTerms terms_;
+  bool use_buckets_;
+  size_t run_length_;
+  std::vector<Run> runs_;
+  std::mutex mutex_;
+  Limbs total_;
+};
+
+class HashJob final : public StagedJob<Elements> {
+ public:
+  HashJob(const Context& context, const Codec& codec, HashInput input)
+      : input_(std::move(input)), points_(input_.messages.size()) {
+    result_.resize(points_.size());
+    const auto run = [this, &codec](size_t begin, size_t end, Workload& workload) {
+      for (size_t i = begin; i < end; ++i) {
+        workload.Hash(input_.group, {input_.dst, input_.messages[i], &points_[i]}, [this, &codec, i] {
+          result_[i] = codec.Write(input_.group, std::exchange(points_[i], {}), input_.compressed);
+        });
+      }
+    };
+    Add({{points_.size(), context.costs.of(input_.group).hash, context.dispatcher.lanes()}, run});
+  }
+
+ private:
+  const HashInput input_;
+  std::vector<Limbs> points_;
+};
+
+class ConvertJob final : public StagedJob<Elements> {
+ public:
+  ConvertJob(const Context& context, const Codec& from, const Codec& to, const ConvertInput& input)
+      : elements_(context, from, input.group, WithoutScalars(input.elements), false) {
+    result_.resize(elements_.size());
+    constexpr double kSecondsPerByte = 3e-9;
+    const auto write = [this, &to, group = input.group, compressed = input.compressed](size_t begin, size_t end,
+                                                                                       Workload&) {
+      for (size_t i = begin; i < end; ++i) result_[i] = to.Write(group, elements_.element(i), compressed);
+    };
+    Add(elements_.Validate("elements"));
+    Add({{elements_.size(), kSecondsPerByte * static_cast<double>(sizeof(Limb) * to.LimbsOf(input.group))}, write});
+  }
+
+ private:
+  static std::vector<Term> WithoutScalars(std::span<const Bytes> elements) {
+    std::vector<Term> terms;
+    terms.reserve(elements.size());
+    for (const Bytes element : elements) terms.push_back({element, {}});
+    return terms;
+  }
+
+  ValidatedTerms elements_;
+};
+
+std::optional<Error> CheckRequest(const Codec& out, Group group, bool compressed, const char* list, size_t size) {
+  if (compressed && out.BytesOf(group, true) == 0) {
+    return Error{
+        "compressed", Reason::kUnsupported,
+        std::string(Name(group)) + " has no compressed form in the " + std::string(Name(out.encoding())) + " encoding"};
+  }
+  return size == 0 ? std::optional(EmptyList(list)) : std::nullopt;
+}
 
 }  // namespace
 
-JobPtr<std::vector<std::string>> NewMultiplyJob(const Context& context, MultiplyInput input) {
-  if (input.terms.empty()) return RefuseEmpty<std::vector<std::string>>("terms");
-  return std::make_unique<MultiplyJob>(context, std::move(input));
+JobPtr<Elements> NewMultiplyJob(const Context& context, const Codec& codec, MultiplyInput input) {
+  if (auto error = CheckRequest(codec, input.group, input.compressed, "terms", input.terms.size()))
+    return Refuse<Elements>(*error);
+  return std::make_unique<MultiplyJob>(context, codec, std::move(input));
+}
+
+JobPtr<std::string> NewMultiplySumJob(const Context& context, const Codec& codec, MultiplySumInput input) {
+  if (auto error = CheckRequest(codec, input.group, input.compressed, "terms", input.terms.size()))
+    return Refuse<std::string>(*error);
+  return std::make_unique<MultiplySumJob>(context, codec, std::move(input));
+}
+
+JobPtr<Elements> NewHashJob(const Context& context, const Codec& codec, HashInput input) {
+  if (input.group == Group::kGt) return Refuse<Elements>({"group", Reason::kUnsupported, "hash to G1 or G2"});
+  if (auto error = CheckDst(input.dst)) return Refuse<Elements>(*error);
+  if (auto error = CheckRequest(codec, input.group, input.compressed, "messages", input.messages.size()))
+    return Refuse<Elements>(*error);
+  return std::make_unique<HashJob>(context, codec, std::move(input));
+}
+
+JobPtr<Elements> NewConvertJob(const Context& context, const Codec& codec, const ConvertInput& input) {
+  const Codec* to = context.CodecFor(input.to_encoding);
+  if (to == nullptr) return Refuse<Elements>(UnsupportedEncoding(context, "to_encoding"));
+  if (auto error = CheckRequest(*to, input.group, input.compressed, "elements", input.elements.size()))
+    return Refuse<Elements>(*error);
+  return std::make_unique<ConvertJob>(context, codec, *to, input);
 }
 
 }  // namespace pairing::core

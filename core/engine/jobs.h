@@ -1,47 +1,29 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "core/engine/context.h"
-#include "core/engine/inputs.h"
-#include "core/engine/job.h"
+#include "core/engine/staged_job.h"
+#include "core/protocol/statements.h"
 
-// The job behind each method of Engine. One that has a stage is also a Sliceable.
+// The job behind each method of Engine. `codec` is that of the input's encoding.
 namespace pairing::core {
 
-JobPtr<std::string> NewPairJob(const Context& context, const PairInput& input);
-JobPtr<std::vector<std::string>> NewPairBatchJob(const Context& context, PairsInput input);
-JobPtr<std::string> NewPairProductJob(const Context& context, PairsInput input);
-JobPtr<std::vector<Verdict>> NewCheckJob(const Context& context, CheckInput input);
-JobPtr<std::vector<std::string>> NewMultiplyJob(const Context& context, MultiplyInput input);
+using Elements = std::vector<std::string>;
 
-// "pairs[3]"
-inline std::string Indexed(const std::string& list, size_t index) { return list + "[" + std::to_string(index) + "]"; }
+JobPtr<std::string> NewPairJob(const Context& context, const Codec& codec, const PairInput& input);
+JobPtr<Elements> NewPairBatchJob(const Context& context, const Codec& codec, const PairsInput& input);
+JobPtr<std::string> NewPairProductJob(const Context& context, const Codec& codec, const PairsInput& input);
 
-// Puts `prefix` before the error's field.
-inline Error Within(const std::string& prefix, Error error) {
-  error.field = error.field.empty() ? prefix : prefix + "." + error.field;
-  return error;
-}
+JobPtr<Elements> NewMultiplyJob(const Context& context, const Codec& codec, MultiplyInput input);
+JobPtr<std::string> NewMultiplySumJob(const Context& context, const Codec& codec, MultiplySumInput input);
+JobPtr<Elements> NewHashJob(const Context& context, const Codec& codec, HashInput input);
+JobPtr<Elements> NewConvertJob(const Context& context, const Codec& codec, const ConvertInput& input);
 
-// A job that is refused on sight.
-template <class T>
-class RefusedJob final : public JobFor<T> {
- public:
-  explicit RefusedJob(Error error) : error_(std::move(error)) {}
+JobPtr<std::vector<Verdict>> NewVerifyJob(const Context& context, const Codec& codec,
+                                          std::unique_ptr<Statements> statements);
 
-  double EstimatedSeconds() const override { return 0; }
-  std::optional<Stage> NextStage() override { return std::nullopt; }
-  Result<T> TakeResult() override { return error_; }
-
- private:
-  Error error_;
-};
-
-template <class T>
-JobPtr<T> RefuseEmpty(std::string field) {
-  return std::make_unique<RefusedJob<T>>(Error{std::move(field), Reason::kEmpty, "the list needs at least one entry"});
-}
+Error UnsupportedEncoding(const Context& context, std::string field);
 
 }  // namespace pairing::core

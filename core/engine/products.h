@@ -5,71 +5,55 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "core/engine/job.h"
-#include "core/engine/workload.h"
+#include "core/engine/staged_job.h"
 
 namespace pairing::core {
 
-// The work behind Pair, PairBatch, PairProduct and Check: a list of products of pairings. Its first stage prepares the
-// fixed points, if there are any. In the second, a unit is a short product or a piece of a long one, and whichever
-// slice brings a product's last piece also does its final exponentiation.
-class Products : public Sliceable, Share::Owner {
+// The work behind Pair, PairBatch and PairProduct. A unit of its second step is a short product or a piece of a long
+// one, and whichever slice brings a product's last piece also does its final exponentiation.
+class Products final : Share::Owner {
  public:
-  // What a malformed pair spoils.
-  enum class Spoils { kTheCall, kItsProduct };
-
   // Receives each product's value in GT. It may run on several threads at once, for different products.
   using Receiver = std::function<void(size_t product, const Limbs& value)>;
 
-  Products(const Context& context, Encoding encoding, std::vector<Bytes> fixed_g2, Spoils spoils, Receiver receiver);
-  virtual ~Products() = default;
+  // Each product is `pairs_each` of the pairs, in order.
+  Products(const Context& context, const Codec& codec, const PairsInput& input, size_t pairs_each, Receiver receiver);
 
-  // Adds the product over `pairs` divided by the product over `divisors`, ahead of the first stage. Positions count
-  // through all pairs in the order added. An empty product is never received.
-  void Add(std::span<const PointPair> pairs, std::span<const PointPair> divisors = {});
-
-  double EstimatedSeconds() const;
-  std::optional<Stage> NextStage();
-  void Run(size_t begin, size_t end, Workload& workload) override;
-
-  // After the last stage.
-  std::optional<Error> FixedPointError() const { return fixed_.FirstError(); }
-  // By product. Where a fault spoils the call, only the first is sure to be here.
-  const std::map<size_t, Fault>& faults() const { return faults_; }
-  size_t FirstPosition(size_t product) const { return starts_[product]; }
+  Step PrepareFixedPoints();
+  // `list` names the pairs in errors.
+  Step Multiply(std::string list);
 
  private:
-  enum class Phase { kNotStarted, kFixedPoints, kPairs, kDone };
   struct Unit {
-    uint32_t product, begin, miller_loops;
+    uint32_t begin, miller_loops;
   };
   struct Partial {
     size_t factors_done = 0;
     Limbs value;
   };
 
-  void CutIntoUnits(uint32_t product);
-  size_t StartOfUnit(size_t unit) const { return unit < units_.size() ? units_[unit].begin : factors_.size(); }
-  bool IsMoot(std::span<const Factor> factors);
+  double CutIntoUnits();
+  void Run(size_t begin, size_t end, Workload& workload);
 
-  std::optional<Limbs> Merge(const Share& share, std::variant<Limbs, Fault> outcome) override;
+  const Codec& codec() const override { return codec_; }
+  const FixedPoints& fixed() const override { return fixed_; }
+  void Report(Fault fault) override { fault_.Report(std::move(fault)); }
+  std::optional<Limbs> Merge(const Share& share, Limbs value) override;
   void Complete(size_t product, const Limbs& value) override { receiver_(product, value); }
 
   const Context& context_;
-  const Spoils spoils_;
+  const Codec& codec_;
+  const size_t pairs_each_;
   const Receiver receiver_;
   FixedPoints fixed_;
   std::vector<Factor> factors_;
-  std::vector<uint32_t> starts_ = {0};  // Of each product's factors, and then their end.
   std::vector<Unit> units_;
-  double pair_seconds_ = 0;
-  Phase phase_ = Phase::kNotStarted;
-
+  FirstFault fault_;
   std::mutex mutex_;
   std::map<size_t, Partial> partials_;
-  std::map<size_t, Fault> faults_;
 };
 
 }  // namespace pairing::core

@@ -1,100 +1,64 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "core/engine/context.h"
-#include "core/engine/fixed_points.h"
-#include "core/engine/inputs.h"
+#include "core/engine/shares.h"
+#include "core/protocol/hash.h"
 
 namespace pairing::core {
 
-// One pairing of a product.
-struct Factor {
-  PointPair pair;
-  uint32_t position;  // In the request, counted through all its lists of pairs.
-  bool inverted;
-};
-
-// The first bad pair or term of some. The error's field is relative to it, such as "g2".
-struct Fault {
-  size_t position;
-  Error error;
-};
-
-// Keeps the one that comes first in the request.
-inline void KeepFirst(std::optional<Fault>& kept, std::optional<Fault> other) {
-  if (other && (!kept || other->position < kept->position)) kept = std::move(other);
-}
-
-// A run of one product's factors. Those on a fixed point come sorted by its index.
-struct Share {
-  class Owner {
-   public:
-    // Takes the share's Miller value, or its fault. Returns the whole product's value if that is now known.
-    virtual std::optional<Limbs> Merge(const Share& share, std::variant<Limbs, Fault> outcome) = 0;
-    // Takes that value after the final exponentiation.
-    virtual void Complete(size_t product, const Limbs& value) = 0;
-
-   protected:
-    ~Owner() = default;
-  };
-
-  Owner* owner;
-  size_t product;
-  std::span<const Factor> factors;
-  const FixedPoints* fixed;
-};
-
-struct Scaling {
-  class Owner {
-   public:
-    virtual void Complete(size_t position, std::variant<Limbs, Fault> outcome) = 0;
-
-   protected:
-    ~Owner() = default;
-  };
-
-  Owner* owner;
-  size_t position;
-  Group group;
-  Term term;
-};
-
-// Gathers pieces of any jobs, and computes them together in blocks that fit the CPU's cache.
+// Gathers pieces of any jobs, and computes those of a kind together, in blocks that fit the CPU's cache. Any call may
+// compute a block, and tell its owners by their `done`. What a piece refers to must last until then.
 class Workload {
  public:
-  // A block has about this many Miller loops. A share should have no more.
+  using Done = std::function<void()>;
+  // A block has about this many Miller loops, points or terms. A share should have no more.
   static constexpr size_t kBlockSize = 64;
 
   explicit Workload(const Context& context) : context_(context) {}
 
-  // These may compute a block, and call its owners.
-  void Add(const Share& share, size_t miller_loops);
-  void Add(const Scaling& scaling);
+  void Pair(const Share& share, size_t miller_loops);
+  void Validate(Candidate& candidate, bool test_subgroup, Done done);
+  void Hash(Group group, const HashTask& task, Done done);
+  // With each scalar split by the group's lattice.
+  void Combine(Group group, const Arithmetic::Combination& task, Done done);
+  // Claims share a block only with others under the same confidence.
+  void Decide(Claim claim, Confidence& confidence, std::function<void(bool holds)> done);
+
   // Computes all that is left.
   void Flush();
 
  private:
+  template <class Task, class Callback = Done>
+  struct Queue {
+    std::vector<Task> tasks;
+    std::vector<Callback> done;
+
+    size_t Add(Task task, Callback callback) {
+      tasks.push_back(task);
+      done.push_back(std::move(callback));
+      return tasks.size();
+    }
+  };
+
   void ComputeShares();
-  void ComputeScalings();
+  void ComputeValidations();
+  void ComputeHashes();
+  void ComputeCombinations();
+  void ComputeClaims(Confidence& confidence);
 
   const Context& context_;
   std::vector<Share> shares_;
   size_t miller_loops_ = 0;
-  std::vector<Scaling> scalings_;
-};
-
-// What the engine needs of its jobs.
-class Sliceable {
- public:
-  // Does these units of the current stage, or adds them to the workload.
-  virtual void Run(size_t begin, size_t end, Workload& workload) = 0;
-
- protected:
-  ~Sliceable() = default;
+  Queue<Candidate*> validations_;
+  std::vector<Candidate*> subgroup_tests_;
+  std::map<Group, Queue<HashTask>> hashes_;
+  std::map<Group, Queue<Arithmetic::Combination>> combinations_;
+  size_t terms_ = 0;
+  std::map<Confidence*, Queue<Claim, std::function<void(bool)>>> claims_;
 };
 
 }  // namespace pairing::core

@@ -253,6 +253,11 @@ F Select(Mask mask, const F& if_set, const std::type_identity_t<F>& otherwise) {
   return out;
 }
 
+template <IsNarrow F>
+void AssignIf(Mask mask, F& target, const F& value) {
+  ForEachCoefficient([&](auto* to, auto* from) { KernelOf<F>::Select(to, mask, from, to); }, target, value);
+}
+
 template <IsNarrow T>
 Mask IsZero(const T& x) {
   const Reduced<T>& reduced = x;

@@ -35,13 +35,18 @@ template <class F>
 
 template <class F>
 struct Root {
-  F root, inverse;  // Of x where it is a square, and else of x times the field's non-residue.
+  F root;  // Of x where it is a square, and else of x times the field's non-residue: in a tower, beta or xi.
   Mask is_square;
+};
+
+template <class K>
+struct RootInFp : Root<Fp<K>> {
+  Fp<K> inverse;
 };
 
 // Tonelli and Shanks. With p - 1 = 2^s q, it keeps inverse^2 x = error, and drives the error from order 2^(s - 1) to 1.
 template <class K>
-[[gnu::noinline]] Root<Fp<K>> RootOf(const Fp<K>& x) {
+[[gnu::noinline]] RootInFp<K> RootOf(const Fp<K>& x) {
   using C = K::Curve;
   const auto to_power_of_two = [](Fp<K> y, int squarings) {
     for (int i = 0; i < squarings; ++i) y = Square(y);
@@ -59,45 +64,51 @@ template <class K>
     unity = Square(unity);
     error = Select(done, error, error * unity);
   }
-  return {inverse * Select(is_square, x, x * Constant<Fp<K>, C::kRootFactors>(2)), inverse, is_square};
+  return {{inverse * Select(is_square, x, x * Constant<Fp<K>, C::kRootFactors>(2)), is_square}, inverse};
 }
 
 template <class K>
-Fp<K> SquareRoot(const Fp<K>& x) {
-  return RootOf(x).root;
+const Fp<K>& InverseOf(const RootInFp<K>& s) {
+  return s.inverse;
 }
-
-// The root of c0 + c1 t, where t^2 = z. With n^2 the norm and d = (c0 + n) / 2, it is s + (c1 / 2s) t if d = s^2,
-// and (c1 z / 2s) + (s / z) t if d z = s^2. Where c1 = 0, n may be -c0 and d zero: then d = c0 serves.
 template <class F>
-std::array<F, 2> QuadraticRoot(const F& c0, const F& c1, const F& norm, const F& z, const F& z_inverse) {
+F InverseOf(const Root<F>& s) {
+  return Invert(s.root);
+}
+
+// The root of c0 + c1 t, where t^2 = z, given a root n of its norm. With d = (c0 + n) / 2, it is s + (c1 / 2s) t if
+// d = s^2, and (c1 z / 2s) + (s / z) t if d z = s^2. Where c1 = 0, n may be -c0 and d zero: then d = c0 serves.
+template <class F>
+std::array<F, 2> QuadraticRoot(const F& c0, const F& c1, const F& n, const F& z) {
+  static const F kZInverse = Invert(z);
   const auto& half = Constant<Fp<KernelOf<F>>, CurveOf<F>::kHalf>();
-  const F d = (c0 + SquareRoot(norm)) * half;
-  const Root<F> s = RootOf(Select(IsZero(d), c0, d));
-  const F other = c1 * s.inverse * half;
-  return {Select(s.is_square, s.root, other * z), Select(s.is_square, other, s.root * z_inverse)};
+  const F d = (c0 + n) * half;
+  const auto s = RootOf(Select(IsZero(d), c0, d));
+  const F other = c1 * InverseOf(s) * half;
+  return {Select(s.is_square, s.root, other * z), Select(s.is_square, other, s.root * kZInverse)};
 }
 
+// An element is a square if its norm is. If not, a root of beta N(x) gives one of N(xi x).
 template <class K>
-Fp2<K> SquareRoot(const Fp2<K>& x) {
+[[gnu::noinline]] Root<Fp2<K>> RootOf(const Fp2<K>& x) {
   const Fp<K>& beta = Constant<Fp<K>, K::Curve::kRootFactors>(2);
-  static const Fp<K> kBetaInverse = Invert(beta);
-  const auto [real, imaginary] = QuadraticRoot(Fp<K>{x.c[0]}, Fp<K>{x.c[1]}, SplitNorm(x).norm, beta, kBetaInverse);
-  return {real.c[0], imaginary.c[0]};
+  static const Fp<K> kToShifted = RootOf(SplitNorm(Fp2<K>(Shift(One<Fp2<K>>()))).norm * Invert(beta)).root;
+  const Root<Fp<K>> n = RootOf(SplitNorm(x).norm);
+  const Fp2<K> square = Select(n.is_square, x, Shift(x));
+  const auto [real, imaginary] =
+      QuadraticRoot(Fp<K>{square.c[0]}, Fp<K>{square.c[1]}, Select(n.is_square, n.root, n.root * kToShifted), beta);
+  return {{real.c[0], imaginary.c[0]}, n.is_square};
 }
 
-template <class K>
-Root<Fp2<K>> RootOf(const Fp2<K>& x) {
-  const Fp2<K> plain = SquareRoot(x);
-  const Mask is_square = Equal(Square(plain), x);
-  const Fp2<K> root = Select(is_square, plain, SquareRoot<K>(Shift(x)));
-  return {root, Invert(root), is_square};
+template <class F>
+  requires(F::kDegree <= 2)
+F SquareRoot(const F& x) {
+  return RootOf(x).root;
 }
 
 template <class K>
 Quadratic<Fp2<K>> SquareRoot(const Quadratic<Fp2<K>>& x) {
-  const Fp2<K> xi = Shift(One<Fp2<K>>());
-  const auto [low, high] = QuadraticRoot(x.c0, x.c1, SplitNorm(x).norm, xi, Invert(xi));
+  const auto [low, high] = QuadraticRoot<Fp2<K>>(x.c0, x.c1, SquareRoot(SplitNorm(x).norm), Shift(One<Fp2<K>>()));
   return {low, high};
 }
 

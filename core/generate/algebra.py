@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -98,6 +99,23 @@ class Field:
                 result = self.mul(result, a)
         return result
 
+    def square_root(self, a: Element) -> Element | None:
+        """Tonelli and Shanks. None for a non-square."""
+        if self.base and self.degree % 2 and not any(a[1:]):  # An odd degree brings no new roots to Fp.
+            in_base = self.base.square_root(a[:1])
+            return in_base and self.of(*in_base)
+        twos, odd = split_twos(self.p**self.degree - 1)
+        candidates = (self.of(n, *[1] * (self.degree - 1)) for n in itertools.count(2))
+        unity = self.pow(next(z for z in candidates if self.makes_extension(2, z)), odd)
+        half = self.pow(a, odd // 2)
+        root = self.mul(half, a)
+        error = self.mul(half, root)
+        for order in range(twos - 1, 0, -1):
+            if self.pow(error, 1 << (order - 1)) != self.of(1):
+                root, error = self.mul(root, unity), self.mul(error, self.mul(unity, unity))
+            unity = self.mul(unity, unity)
+        return root if self.mul(root, root) == a else None
+
     def invert(self, a: Element) -> Element:
         """Solves a x = 1 by Gaussian elimination over Fp."""
         size = self.degree
@@ -120,9 +138,11 @@ class EllipticCurve:
     field: Field
     b: Element
 
+    def right_hand_side(self, x: Element) -> Element:
+        return self.field.add(self.field.pow(x, 3), self.b)
+
     def contains(self, x: Element, y: Element) -> bool:
-        f = self.field
-        return f.mul(y, y) == f.add(f.mul(x, f.mul(x, x)), self.b)
+        return self.field.mul(y, y) == self.right_hand_side(x)
 
     def add(self, first: Point, second: Point) -> Point:
         if first is None or second is None:
@@ -173,6 +193,10 @@ class Eisenstein:
         for coefficient in reversed(coefficients):
             result = result * self + Eisenstein(coefficient)
         return result
+
+    def divides(self, other: Eisenstein) -> bool:
+        scaled = other * Eisenstein(self.a - self.b, -self.b)
+        return scaled.a % self.norm() == 0 and scaled.b % self.norm() == 0
 
     def gcd(self, other: Eisenstein) -> Eisenstein:
         """The endomorphism whose kernel is the meet of the two kernels."""

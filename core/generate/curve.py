@@ -6,6 +6,7 @@ import itertools
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypedDict
 
 from .algebra import UNITS, Eisenstein, Element, EllipticCurve, Field, is_prime, signed_digits
 
@@ -15,6 +16,14 @@ EMBEDDING_DEGREES = {"BN": 12, "BLS12": 12, "BLS24": 24, "BW13": 13}
 def require(condition: bool, failure: str) -> None:
     if not condition:
         raise ValueError(failure)
+
+
+class SswuDeclaration(TypedDict):
+    a: str
+    b: str
+    z: str
+    kernel: list[str]
+    scale: int
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,8 @@ class Declaration:
     security_bits: int = 0
     security_source: str = ""
     zcash: bool = False
+    encodings: list[str] = field(default_factory=list)
+    sswu: dict[str, SswuDeclaration] = field(default_factory=dict)
     affine_from: list[int] = field(default_factory=lambda: [16, 32])
     aliases: list[str] = field(default_factory=list)
 
@@ -70,6 +81,7 @@ class Curve:
         self.g2 = self._read_point(declared.g2, self.g2_field)
         self.twist, self.e2 = self._find_twist()
         self._check_g2()
+        self._check_gt()
 
     @property
     def gt_power(self) -> int:
@@ -122,6 +134,37 @@ class Curve:
         return root if self.e1.multiply(self.g1, root) == (self.fp.scale(x, self.cube_root), y) else self.r - 1 - root
 
     @cached_property
+    def g1_ideal(self) -> Eisenstein:
+        """a + b phi, whose kernel is G1."""
+        ideal = Eisenstein(self.r).gcd(Eisenstein(-self.phi_eigenvalue, 1))
+        require(ideal.norm() == self.r, "r does not split")
+        return ideal
+
+    @cached_property
+    def psi(self) -> Eisenstein:
+        """(t + f sqrt(-3)) / 2, where 4p = t^2 + 3 f^2 and sqrt(-3) = 1 + 2w."""
+        f = math.isqrt((4 * self.p - self.trace**2) // 3)
+        return Eisenstein((self.trace + f) // 2, f)
+
+    @cached_property
+    def g2_ideal(self) -> Eisenstein:
+        return Eisenstein(self.r).gcd(self.psi - Eisenstein(self.p))
+
+    @cached_property
+    def g2_candidates(self) -> Eisenstein:
+        """Its kernel is the points of the twist, or on BW13 those of trace zero."""
+        if self.family == "BW13":
+            return self.psi.into(self.cyclotomic)
+        frobenius = self.psi.into([0] * self.g2_field.degree + [1])
+        return next(filter(self.g2_ideal.divides, (frobenius * unit - Eisenstein(1) for unit in UNITS)))
+
+    @property
+    def cyclotomic(self) -> list[int]:
+        """The k-th cyclotomic polynomial, lowest coefficient first."""
+        gap = [0] * (self.k // 6 - 1)
+        return [1] * 13 if self.family == "BW13" else [1, *gap, -1, *gap, 1]
+
+    @cached_property
     def g1_check_digits(self) -> list[tuple[int, int]]:
         """Digits of (a, b), highest first, with [a]P + [b]phi(P) = P exactly when P is in G1.
 
@@ -129,9 +172,7 @@ class Curve:
         """
         if self.p + 1 - self.trace == self.r:
             return []
-        prime = Eisenstein(self.r).gcd(Eisenstein(-self.phi_eigenvalue, 1))
-        require(prime.norm() == self.r, "r does not split")
-        multiples = [prime * unit + Eisenstein(1) for unit in UNITS]
+        multiples = [self.g1_ideal * unit + Eisenstein(1) for unit in UNITS]
         plans = [joint_digits(m.a, m.b) for m in multiples]
         safe = [plan for plan in plans if self._has_no_exception(plan)]
         return min(safe, key=lambda plan: len(plan) + 2 * sum(abs(a) + abs(b) for a, b in plan))
@@ -186,22 +227,18 @@ class Curve:
         require(self.e2.multiply(self.g2, self.r) is None, "g2 does not have order r")
         require(self.e2.multiply(self.g2, self.p % self.r) == self._psi_of_g2, "psi does not multiply g2 by p")
 
-        # psi = (t + f sqrt(-3)) / 2, where 4p = t^2 + 3 f^2 and sqrt(-3) = 1 + 2w.
-        f = math.isqrt((4 * self.p - self.trace**2) // 3)
-        psi = Eisenstein((self.trace + f) // 2, f)
-        g2 = Eisenstein(self.r).gcd(psi - Eisenstein(self.p))
-
-        def kills_g2(endomorphism: Eisenstein) -> bool:
-            return endomorphism.gcd(g2).norm() == self.r
-
         if self.family == "BW13":
-            test = next(filter(kills_g2, (psi * unit - Eisenstein(self.loop_count) for unit in UNITS)))
-            candidates = psi.into([1] * 13)  # The points of trace zero.
+            test = next(filter(self.g2_ideal.divides, (self.psi * unit + Eisenstein(self.u) for unit in UNITS)))
         else:
-            test = psi.into([self.loop_count, 1, -1, 1] if self.family == "BN" else [self.u, -1])
-            frobenius = psi.into([0] * self.g2_field.degree + [1])
-            candidates = next(filter(kills_g2, (frobenius * unit - Eisenstein(1) for unit in UNITS)))  # The twist.
-        require(test.gcd(candidates).norm() == self.r, "the fast G2 test would accept points outside G2")
+            test = self.psi.into([self.loop_count, 1, -1, 1] if self.family == "BN" else [self.u, -1])
+        require(test.gcd(self.g2_candidates).norm() == self.r, "the fast G2 test would accept points outside G2")
+
+    def _check_gt(self) -> None:
+        """Within the cyclotomic subgroup, the exponent of the fast test kills GT alone."""
+        p, u = self.p, self.u
+        exponent = u * u - u * p + p * p if self.family == "BW13" else p + 1 - self.trace
+        order = sum(c * p**i for i, c in enumerate(self.cyclotomic))
+        require(math.gcd(exponent, order) == self.r, "the fast GT test would accept elements outside GT")
 
 
 def joint_digits(a: int, b: int) -> list[tuple[int, int]]:

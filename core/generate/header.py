@@ -10,6 +10,8 @@ from .algebra import Element, signed_digits, split_twos
 from .assembly import NOTICE, Routine
 from .chain import plan_power
 from .curve import Curve
+from .hashing import CofactorMap, g1_cofactor_map, g2_cofactor_map, sswu_constants, svdw_constants
+from .lattice import Lattice, frobenius_lattice, phi_lattice
 from .layout import ScalarLayout, lane_layout, words
 
 FROBENIUS_POWERS = 4  # The final exponentiations on sextic twists need no more.
@@ -58,7 +60,8 @@ def facts(curve: Curve) -> str:
         "scalar_affine_from": declared.affine_from[0],
         "lanes_affine_from": declared.affine_from[1],
     }
-    spans = {"aliases": "kAliases", "modulus": "kModulus", "order": "kOrder", "g1": "kG1", "g2": "kG2"}
+    members = ("aliases", "encodings", "modulus", "order", "g1", "g2", "phi_lattice", "frobenius_lattice")
+    spans = {name: f"k{struct_name(name)}" for name in members}
     fields = {name: json.dumps(value) for name, value in values.items()} | spans
     return constant("CurveFacts", "kFacts", "{" + ", ".join(f".{name} = {text}" for name, text in fields.items()) + "}")
 
@@ -106,6 +109,28 @@ def group_constants(curve: Curve, limbs: int) -> list[str]:
         "// Digits of (a, b) with [a]P + [b]phi(P) = P exactly on G1. Empty if every point is in G1.",
         array("DigitPair", "kG1CheckDigits", curve.g1_check_digits),
     ]
+
+
+def lattice_constants(name: str, lattice: Lattice, limbs: int) -> list[str]:
+    """With `limbs` for a scalar, the rounding needs 2 limbs + 1. Numbers are in two's complement."""
+    return [
+        numbers(f"{name}Basis", (x for row in lattice.basis for x in row), limbs),
+        numbers(f"{name}Slopes", lattice.slopes, 2 * limbs + 1),
+        numbers(f"{name}Offsets", lattice.offsets, 2 * limbs + 1),
+        constant("Lattice", name, f"{{{{{len(lattice.basis)}, {lattice.bits}}}, {name}Basis, {name}Slopes, {name}Offsets}}"),
+    ]
+
+
+def hash_constants(curve: Curve, group: str, clearing: CofactorMap, limbs: int) -> str:
+    on = curve.e1 if group == "g1" else curve.e2
+    if sswu := curve.declared.sswu.get(group):
+        non_residue = on.field.of(curve.declared.beta) if group == "g1" else curve.sextic_non_residue
+        table = numbers("kSswu", flatten(sswu_constants(on, non_residue, sswu)), limbs)
+    else:
+        table = numbers("kSvdw", flatten(svdw_constants(on)), limbs)
+    base = [digit if clearing.base > 0 else -digit for digit in signed_digits(abs(clearing.base))]
+    members = [table, array("int8_t", "kBaseDigits", base), array("CofactorTerm", "kTerms", clearing.terms)]
+    return struct(f"HashTo{group.title()}", members)
 
 
 def pairing_constants(curve: Curve) -> list[str]:
@@ -158,7 +183,7 @@ def lane_constants(curve: Curve, limbs: int) -> list[str]:
 
 
 def header(curve: Curve, routines: Sequence[Routine]) -> str:
-    layout = ScalarLayout(curve.p)
+    layout, scalar_limbs = ScalarLayout(curve.p), (curve.r.bit_length() + 63) // 64
     members = [
         array("std::string_view", "kAliases", map(json.dumps, curve.declared.aliases)),
         constant("Family", "kFamily", f"Family::k{curve.family.title()}"),
@@ -168,6 +193,12 @@ def header(curve: Curve, routines: Sequence[Routine]) -> str:
         *field_constants(curve, layout.limbs),
         *group_constants(curve, layout.limbs),
         *pairing_constants(curve),
+        *lattice_constants("kPhiLattice", phi_lattice(curve), scalar_limbs),
+        *lattice_constants("kFrobeniusLattice", frobenius_lattice(curve), scalar_limbs),
+        "// core/generate/hashing.py explains these two.",
+        hash_constants(curve, "g1", g1_cofactor_map(curve), layout.limbs),
+        hash_constants(curve, "g2", g2_cofactor_map(curve), layout.limbs),
+        array("std::string_view", "kEncodings", map(json.dumps, curve.declared.encodings)),
         facts(curve),
         struct("ScalarLayout", scalar_constants(layout)),
         struct("LaneLayout", lane_constants(curve, layout.limbs)),

@@ -1,33 +1,127 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "core/group/point.h"
+#include "core/group/split.h"
+#include "core/group/subgroup.h"
 
+// Scalar multiplication in any group G that offers what PointGroup does. GT is written additively here too.
 namespace pairing::core {
 
-// [scalar]point in constant time, by fixed windows. Each lane has its own scalar, which is below 2^bits.
 template <class F>
-Projective<F> Multiply(const Affine<F>& point, const Sources<KernelOf<F>>& scalars, int bits) {
-  constexpr int kWindow = 4;
-  std::vector<Projective<F>> multiples = {Identity<F>(), ToProjective(point)};
-  for (size_t i = 2; i < 1 << kWindow; ++i) {
-    multiples.push_back(i % 2 == 0 ? Double(multiples[i / 2]) : multiples[i - 1] + multiples[1]);
-  }
-  Projective<F> result = Identity<F>();
-  for (int at = (bits - 1) / kWindow * kWindow; at >= 0; at -= kWindow) {
-    Projective<F> chosen = multiples[0];
-    for (Limb i = 1; i < multiples.size(); ++i) {
-      Mask match;
-      for (size_t lane = 0; lane < scalars.size(); ++lane) {
-        match.bits |= ZeroBit((scalars[lane][at / 64] >> (at % 64)) % (1 << kWindow) ^ i) << lane;
-      }
-      chosen = Select(match, multiples[i], chosen);
+struct PointGroup {
+  using K = KernelOf<F>;
+  using Element = Projective<F>;
+
+  static Element Zero() { return Identity<F>(); }
+  static Element Add(const Element& a, const Element& b) { return a + b; }
+  static Element Twice(const Element& a) { return Double(a); }
+  // The map whose eigenvalue a scalar is split by.
+  static Element Endomorphism(const Element& a) {
+    if constexpr (F::kDegree == 1) {
+      return {a.x * Constant<F, K::Curve::kCubeRoot>(), a.y, a.z};
+    } else {
+      return Psi(a);
     }
-    result = result + chosen;
-    for (int i = 0; at > 0 && i < kWindow; ++i) result = Double(result);
   }
-  return result;
+
+  static Element Load(const Sources<K>& from) { return ToProjective(LoadPoint<F>(from)); }
+  static void StoreAll(std::span<const Sinks<K>> to, std::span<const Element> elements) {
+    const std::vector<Affine<F>> affine = ToAffine<F>(elements);
+    for (size_t i = 0; i < to.size(); ++i) Store(to[i], affine[i]);
+  }
+  // For a point of the curve other than the identity.
+  static Mask Contains(const Sources<K>& from) { return IsInSubgroup(LoadPoint<F>(from)); }
+};
+
+// An element, and in each lane the parts of its scalar.
+template <class G>
+struct ScaledElement {
+  G::Element element;
+  Sources<typename G::K> parts;
+};
+
+// The sum of the terms in constant time, by Straus's method: they share their doublings. Each step takes four bits from
+// the parts at a time, and adds the entry that they pick from a table of the sums of four bases.
+template <class G>
+[[gnu::noinline]] G::Element LinearCombination(std::span<const ScaledElement<G>> terms, Split split) {
+  using Element = G::Element;
+  constexpr size_t kBases = 4, kEntries = 1 << kBases, kScalarLimbs = G::K::Curve::kOrder.size();
+  const size_t bits_per_step = std::max<size_t>(1, kBases / split.dimension);
+  const size_t tables_per_term = split.dimension * bits_per_step / kBases;
+
+  std::vector<Element> tables;
+  tables.reserve(terms.size() * tables_per_term * kEntries);
+  for (const ScaledElement<G>& term : terms) {
+    Element image = term.element;
+    for (size_t base = 0; base < tables_per_term * kBases; ++base) {
+      if (base % kBases == 0) tables.push_back(G::Zero());
+      const size_t known = size_t{1} << (base % kBases), first = tables.size() - known;
+      if (base > 0 && base % bits_per_step == 0) image = G::Endomorphism(image);
+      tables.push_back(base % bits_per_step == 0 ? image : G::Twice(tables[first + known / 2]));
+      for (size_t i = 1; i < known; ++i) tables.push_back(G::Add(tables[first + known], tables[first + i]));
+    }
+  }
+
+  Element sum = G::Zero();
+  for (size_t step = (split.bits + bits_per_step - 1) / bits_per_step; step-- > 0;) {
+    for (size_t table = 0; table < terms.size() * tables_per_term; ++table) {
+      std::array<Limb, G::K::kLanes> digits{};
+      for (size_t lane = 0; lane < digits.size(); ++lane) {
+        for (size_t base = 0; base < kBases; base += bits_per_step) {
+          const size_t part = (table % tables_per_term * kBases + base) / bits_per_step;
+          const Limb* number = terms[table / tables_per_term].parts[lane] + part * kScalarLimbs;
+          digits[lane] |= BitsOf(number, step * bits_per_step, bits_per_step) << base;
+        }
+      }
+      Element chosen = tables[table * kEntries];
+      for (Limb entry = 1; entry < kEntries; ++entry) {
+        Mask match;
+        for (size_t lane = 0; lane < digits.size(); ++lane) match.bits |= ZeroBit(digits[lane] ^ entry) << lane;
+        AssignIf(match, chosen, tables[table * kEntries + entry]);
+      }
+      sum = G::Add(sum, chosen);
+    }
+    for (size_t i = 0; step > 0 && i < bits_per_step; ++i) sum = G::Twice(sum);
+  }
+  return sum;
+}
+
+// The same for many terms with public scalars, on one lane, by Pippenger's buckets. Its time depends on the scalars.
+template <class G>
+[[gnu::noinline]] G::Element BucketSum(std::span<const ScaledElement<G>> terms, Split split) {
+  using Element = G::Element;
+  std::vector<Element> bases;
+  std::vector<const Limb*> scalars;
+  for (const ScaledElement<G>& term : terms) {
+    for (size_t part = 0; part < split.dimension; ++part) {
+      bases.push_back(part == 0 ? term.element : G::Endomorphism(bases.back()));
+      scalars.push_back(term.parts[0] + part * G::K::Curve::kOrder.size());
+    }
+  }
+  const auto add_to = [](std::optional<Element>& sum, const std::optional<Element>& addend) {
+    if (addend) sum = sum ? G::Add(*sum, *addend) : *addend;
+  };
+  const size_t window = std::max<size_t>(5, std::bit_width(bases.size())) - 3;
+  std::optional<Element> total;
+  for (size_t at = (split.bits - 1) / window * window + window; at > 0;) {
+    at -= window;
+    for (size_t i = 0; total && i < window; ++i) total = G::Twice(*total);
+    std::vector<std::optional<Element>> buckets(size_t{1} << window);
+    for (size_t i = 0; i < bases.size(); ++i) {
+      if (const Limb digit = BitsOf(scalars[i], at, window)) add_to(buckets[digit], bases[i]);
+    }
+    std::optional<Element> from_here_up;
+    for (size_t digit = buckets.size() - 1; digit > 0; --digit) {
+      add_to(from_here_up, buckets[digit]);
+      add_to(total, from_here_up);
+    }
+  }
+  return total.value_or(G::Zero());
 }
 
 }  // namespace pairing::core

@@ -100,15 +100,24 @@ Projective<F> Identity() {
 }
 
 template <class F>
-Projective<F> Select(Mask mask, const Projective<F>& if_set, const Projective<F>& otherwise) {
-  return {Select(mask, if_set.x, otherwise.x), Select(mask, if_set.y, otherwise.y),
-          Select(mask, if_set.z, otherwise.z)};
+Projective<F> Psi(const Projective<F>& point) {
+  const auto [x, y] = Psi(Affine<F>{point.x, point.y});
+  return {x, y, Frobenius(point.z, 1)};
 }
 
-// For a point of odd order, so that y is zero only in the identity.
+template <class F>
+void AssignIf(Mask mask, Projective<F>& target, const Projective<F>& value) {
+  AssignIf(mask, target.x, value.x);
+  AssignIf(mask, target.y, value.y);
+  AssignIf(mask, target.z, value.z);
+}
+
+// A point with y = 0 counts as the identity. No other has it, in a group of odd order.
 template <class F>
 Projective<F> ToProjective(const Affine<F>& point) {
-  return Select(IsZero(point.y), Identity<F>(), {point.x, point.y, One<F>()});
+  Projective<F> projective = {point.x, point.y, One<F>()};
+  AssignIf(IsZero(point.y), projective, Identity<F>());
+  return projective;
 }
 
 template <class F>

@@ -16,6 +16,17 @@ enum class Family { kBn, kBls12, kBls24, kBw13 };
 // A D twist is y^2 = x^3 + b / xi, and maps to the curve by (x w^2, y w^3). An M twist has b xi, and divides instead.
 enum class Twist { kNone, kD, kM };
 
+// A scalar as `dimension` parts below 2^bits, which multiply an element and its images under an endomorphism.
+struct Split {
+  size_t dimension, bits;
+};
+
+// core/generate/lattice.py explains it.
+struct Lattice {
+  Split split;
+  std::span<const Limb> basis, slopes, offsets;
+};
+
 // What the code that is compiled once for all curves needs to know of one.
 struct CurveFacts {
   std::string_view name, family;
@@ -26,12 +37,18 @@ struct CurveFacts {
   int bits, order_bits;  // Of p and of r.
   bool zcash;
   size_t scalar_affine_from, lanes_affine_from;
-  std::span<const std::string_view> aliases;
+  std::span<const std::string_view> aliases, encodings;
   std::span<const Limb> modulus, order, g1, g2;
+  Lattice phi_lattice, frobenius_lattice;
 };
 
 struct DigitPair {
   int8_t a, b;
+};
+
+// coefficient base^base_power psi^psi_power
+struct CofactorTerm {
+  int psi_power, base_power, coefficient;
 };
 
 // sign 2^bit

@@ -61,9 +61,8 @@ class Inverter {
       : limbs_(modulus.size()),
         bits_(64 * limbs_ - std::countl_zero(modulus.back())),
         count_((bits_ + 1) / kDigitBits + 1),
-        modulus_(ToDigits(modulus.data())) {
-    for (int i = 0; i < 6; ++i) modulus_inverse_ *= 2 - modulus[0] * modulus_inverse_;  // Newton, modulo 2^64.
-  }
+        modulus_(ToDigits(modulus.data())),
+        modulus_inverse_(InverseOfOddLimb(modulus[0])) {}
 
   void Invert(Limb* number) const {
     Digits f = modulus_, g = ToDigits(number), d{}, e{1};
@@ -138,7 +137,7 @@ class Inverter {
 
   size_t limbs_, bits_, count_;
   Digits modulus_;
-  Limb modulus_inverse_ = 1;
+  Limb modulus_inverse_;
 };
 
 }  // namespace

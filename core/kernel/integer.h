@@ -67,6 +67,13 @@ inline Limb LessBit(const Limb* a, std::span<const Limb> b) {
   return SubtractLimbs(difference, a, b.data(), b.size());
 }
 
+// The inverse modulo 2^64, by Newton's method.
+constexpr Limb InverseOfOddLimb(Limb odd) {
+  Limb inverse = 1;
+  for (int i = 0; i < 6; ++i) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 // Replaces a number below the odd modulus with its inverse. Zero stays zero.
 void InvertModulo(Limb* number, std::span<const Limb> modulus);
 

@@ -29,14 +29,14 @@ foreach(curve IN LISTS curves)
   list(APPEND small_order_files ${small_order}/${curve}.json)
 endforeach()
 
-add_library(test_engine_fixture STATIC engine_fixture.cc)
+add_library(test_engine_fixture STATIC engine_fixture.cc ${small_order_files})
+target_compile_definitions(test_engine_fixture PRIVATE PAIRING_SMALL_ORDER_DIR="${small_order}")
 target_link_libraries(test_engine_fixture PUBLIC pairing_core test_support)
 target_compile_options(test_engine_fixture PRIVATE -O0)
 pairing_add_test(vectors_test SOURCES vectors_test.cc LIBRARIES test_engine_fixture)
 pairing_add_test(properties_test SOURCES properties_test.cc LIBRARIES test_engine_fixture)
-pairing_add_test(validation_test SOURCES subgroup_test.cc errors_test.cc cache_test.cc ${small_order_files}
-                 LIBRARIES test_engine_fixture)
-target_compile_definitions(validation_test PRIVATE PAIRING_SMALL_ORDER_DIR="${small_order}")
+pairing_add_test(validation_test SOURCES subgroup_test.cc errors_test.cc cache_test.cc LIBRARIES test_engine_fixture)
+pairing_add_test(groups_test SOURCES groups_test.cc bulk_check_test.cc LIBRARIES test_engine_fixture)
 
 # Valgrind cannot run under a sanitizer or an emulator.
 if(NOT PAIRING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)

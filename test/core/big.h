@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 #include "core/kernel/curve.h"
 
 // GMP as the reference for kernels.

@@ -1,26 +1,35 @@
+#include "core/batch/validator.h"
 #include "test/core/engine_fixture.h"
 
 namespace pairing::core {
 namespace {
 
+std::shared_ptr<KeptPoint> OfBytes(size_t bytes) {
+  auto kept = std::make_shared<KeptPoint>();
+  kept->lines.resize(bytes / sizeof(Limb));
+  return kept;
+}
+
 TEST(CacheTest, KeysDependOnEverythingAndOnASecret) {
   const Cache cache(0), other(0);
-  const Cache::Key key = cache.KeyFor("ab", Encoding::kStandard, "c");
-  EXPECT_EQ(key, cache.KeyFor("ab", Encoding::kStandard, "c"));
-  EXPECT_NE(key, cache.KeyFor("a", Encoding::kStandard, "bc"));
-  EXPECT_NE(key, cache.KeyFor("ab", Encoding::kStandard, "d"));
-  EXPECT_NE(key, other.KeyFor("ab", Encoding::kStandard, "c"));
+  const Cache::Key key = cache.KeyFor("ab", Encoding::kStandard, "G1", "c");
+  EXPECT_EQ(key, cache.KeyFor("ab", Encoding::kStandard, "G1", "c"));
+  EXPECT_NE(key, cache.KeyFor("a", Encoding::kStandard, "G1", "bc"));
+  EXPECT_NE(key, cache.KeyFor("ab", Encoding::kStandard, "G1", "d"));
+  EXPECT_NE(key, cache.KeyFor("ab", Encoding::kMcl, "G1", "c"));
+  EXPECT_NE(key, cache.KeyFor("ab", Encoding::kStandard, "G2", "c"));
+  EXPECT_NE(key, other.KeyFor("ab", Encoding::kStandard, "G1", "c"));
 }
 
 TEST(CacheTest, DropsTheLeastRecentlyUsed) {
   Cache cache(25'000);
   const std::array<Cache::Key, 4> keys = {{{0}, {1}, {2}, {3}}};
-  cache.Insert(keys[0], std::make_shared<int>(), 10'000);
-  cache.Insert(keys[1], std::make_shared<int>(), 10'000);
+  cache.Insert(keys[0], OfBytes(10'000));
+  cache.Insert(keys[1], OfBytes(10'000));
   const std::weak_ptr second = cache.Find(keys[1]);
   EXPECT_TRUE(cache.Find(keys[0]));
-  cache.Insert(keys[2], std::make_shared<int>(), 10'000);
-  cache.Insert(keys[3], std::make_shared<int>(), 30'000);
+  cache.Insert(keys[2], OfBytes(10'000));
+  cache.Insert(keys[3], OfBytes(30'000));
   EXPECT_TRUE(second.expired());
   EXPECT_TRUE(cache.Find(keys[0]) && cache.Find(keys[2]));
   EXPECT_FALSE(cache.Find(keys[3]));

@@ -43,10 +43,17 @@ class Trial {
     ExpectSecret(std::get<0>(engine_.Finish(engine_.Pair(pair))));
 
     std::vector<std::vector<std::string>> compressed;
-    for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), std::pair(Group::kG2, "g2")}) {
-      MultiplyInput input{.group = group, .terms = {}, .compressed = true};
+    for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), {Group::kG2, "g2"}, {Group::kGt, "gt"}}) {
+      MultiplyInput input{.group = group, .terms = {}, .compressed = group != Group::kGt};
       for (int i = 0; i < 5; ++i) input.terms.push_back({Secret(i, name), Secret(i, "a")});
       compressed.push_back(std::get<0>(engine_.Finish(engine_.Multiply(input))));
+      ExpectSecret(compressed.back().front());
+      ExpectSecret(std::get<0>(engine_.Finish(engine_.MultiplySum({.group = group, .terms = input.terms}))));
+      for (const Encoding encoding : engine_.info().encodings) {
+        const ConvertInput there{.group = group, .elements = {Secret(0, name)}, .to_encoding = encoding};
+        const std::string foreign = std::get<0>(engine_.Finish(engine_.Convert(there))).front();
+        Expect(std::get<0>(engine_.Finish(engine_.Convert({encoding, group, {foreign}}))).front(), cases_[0][name]);
+      }
     }
     PairsInput input;
     for (int i = 0; i < 5; ++i) input.pairs.push_back({compressed[0][i], compressed[1][i]});

@@ -1,8 +1,9 @@
 #include "test/core/engine_fixture.h"
 
+#include <fstream>
 #include <map>
 
-#include "core/engine/catalog.h"
+#include "core/batch/catalog.h"
 #include "core/kernel/integer.h"
 
 namespace pairing::core {
@@ -25,6 +26,12 @@ std::vector<Configuration> Configurations(const std::vector<std::optional<Coordi
     }
   }
   return configurations;
+}
+
+std::vector<Configuration> OnTheFastestBackend() {
+  std::vector<Configuration> all = Configurations({std::nullopt});
+  std::erase_if(all, [](const Configuration& each) { return each.backend != SupportedBackends().back(); });
+  return all;
 }
 
 std::string NameOf(const testing::TestParamInfo<Configuration>& info) {
@@ -57,6 +64,10 @@ Bytes EngineTest::SmallScalar(int value) {
 Bytes EngineTest::Times(Group group, Bytes point, Bytes scalar, bool compressed) {
   const MultiplyInput input{.group = group, .terms = {{point, scalar}}, .compressed = compressed};
   return Keep(ValueOf(engine_.Finish(engine_.Multiply(input)))[0]);
+}
+
+nlohmann::json EngineTest::Outsiders(const char* group) const {
+  return nlohmann::json::parse(std::ifstream(PAIRING_SMALL_ORDER_DIR "/" + GetParam().curve + ".json"))[group];
 }
 
 std::vector<PointPair> EngineTest::PairsOf(const nlohmann::json& list) {

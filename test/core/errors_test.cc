@@ -88,12 +88,6 @@ TEST_P(ErrorsTest, SaysWhatTheBytesWouldFit) {
   EXPECT_THAT(DetailOf(Pair(p_, Hex(test::Vectors(other)["fixed_g2"]))), HasSubstr("fit G2 on " + other));
 }
 
-std::vector<Configuration> OnTheFastestBackend() {
-  std::vector<Configuration> all = Configurations({std::nullopt});
-  std::erase_if(all, [](const Configuration& each) { return each.backend != SupportedBackends().back(); });
-  return all;
-}
-
 INSTANTIATE_TEST_SUITE_P(, ErrorsTest, testing::ValuesIn(OnTheFastestBackend()), NameOf);
 
 TEST(CurveNamesTest, TakesAliasesAndRefusesWhatIsAmbiguous) {

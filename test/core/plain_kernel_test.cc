@@ -24,7 +24,7 @@ Cost PairInTwoLanes(Coordinates coordinates) {
   const nlohmann::json& cases = test::Vectors(Curve::kFacts.name)["pairings"];
   const auto limbs = [&](int lane, Group group) {
     const std::string bytes = test::FromHex(cases[lane][group == Group::kG1 ? "g1" : "g2"]);
-    return std::get<ParsedPoint>(codec.ParsePoint(group, bytes)).limbs;
+    return std::get<Parsed>(codec.Parse(group, bytes)).limbs;
   };
   const LivePair<K> pair = {LoadPoint<Fp<K>>({limbs(0, Group::kG1).data(), limbs(1, Group::kG1).data()}),
                             LoadPoint<G2Field<K>>({limbs(0, Group::kG2).data(), limbs(1, Group::kG2).data()})};
@@ -38,10 +38,11 @@ Cost PairInTwoLanes(Coordinates coordinates) {
     FinalExponentiation(std::span(&value, 1));
     cost.final_exponentiation = K::counts;
   }
-  std::array<Limbs, 2> results = {Limbs(codec.GtLimbs()), Limbs(codec.GtLimbs())};
+  std::array<Limbs, 2> results = {Limbs(codec.LimbsOf(Group::kGt)), Limbs(codec.LimbsOf(Group::kGt))};
   Store(Sinks<K>{results[0].data(), results[1].data()}, value);
   EXPECT_EQ(in_g2.bits & 3, 3);
-  for (int lane = 0; lane < 2; ++lane) EXPECT_EQ(test::ToHex(codec.WriteGt(results[lane])), cases[lane]["gt"]);
+  for (int lane = 0; lane < 2; ++lane)
+    EXPECT_EQ(test::ToHex(codec.Write(Group::kGt, results[lane])), cases[lane]["gt"]);
   return cost;
 }
 

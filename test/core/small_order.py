@@ -1,4 +1,5 @@
-"""Writes points of small order for one curve, alone and added to a generator. Usage: small_order.py CURVE FILE"""
+"""Writes elements just outside one curve's groups: points of small order, alone and added to a generator, and one
+element that is cyclotomic but not in GT. Usage: small_order.py CURVE FILE"""
 
 import itertools
 import json
@@ -8,34 +9,17 @@ import tomllib
 from pathlib import Path
 
 from generate.__main__ import DECLARATIONS
-from generate.algebra import UNITS, Eisenstein, split_twos
 from generate.curve import Curve, Declaration
 
 LARGEST_PRIME = 1 << 16
 MOST_PRIMES = 3
 
 
-def square_root(field, a):
-    """Tonelli and Shanks. None for a non-square."""
-    one = field.of(1)
-    twos, odd = split_twos(field.p**field.degree - 1)
-    candidates = (field.of(n, *[1] * (field.degree - 1)) for n in itertools.count(2))
-    unity = field.pow(next(z for z in candidates if field.makes_extension(2, z)), odd)
-    half = field.pow(a, odd // 2)
-    root = field.mul(half, a)
-    error = field.mul(half, root)
-    for order in range(twos - 1, 0, -1):
-        if field.pow(error, 1 << (order - 1)) != one:
-            root, error = field.mul(root, unity), field.mul(error, field.mul(unity, unity))
-        unity = field.mul(unity, unity)
-    return root if field.mul(root, root) == a else None
-
-
 def some_points(curve):
     field = curve.field
     for n in itertools.count(2):
         x = field.of(*range(n, n + field.degree))
-        if y := square_root(field, field.add(field.pow(x, 3), curve.b)):
+        if y := field.square_root(curve.right_hand_side(x)):
             yield x, y
 
 
@@ -60,36 +44,55 @@ def small_order_points(curve, order, r):
     raise AssertionError
 
 
-def twist_order(curve):
-    f = math.isqrt((4 * curve.p - curve.trace**2) // 3)
-    frobenius = Eisenstein((curve.trace + f) // 2, f).into([0] * curve.g2_field.degree + [1])
-    orders = [(frobenius * unit - Eisenstein(1)).norm() for unit in UNITS]
+def outside_gt(curve):
+    """An element of the cyclotomic subgroup, but not of GT, as its coefficients from the highest down."""
     if curve.family == "BW13":
-        return orders[0]
-    point = next(some_points(curve.e2))
-    return next(order for order in orders if order % curve.r == 0 and curve.e2.multiply(point, order) is None)
+        field = curve.g2_field
+        return field.pow(field.of(*range(1, 14)), curve.p - 1)[::-1]
+    # Polynomials in w over the field of G2. Stored in the order of the tower: even powers, then odd ones.
+    field, one = curve.g2_field, curve.g2_field.of(1)
+
+    def multiply(a, b):
+        sums = [field.of(0)] * 12
+        for (i, x), (j, y) in itertools.product(enumerate(a), enumerate(b)):
+            sums[i + j] = field.add(sums[i + j], field.mul(x, y))
+        return [field.add(sums[i], field.mul(curve.sextic_non_residue, sums[6 + i])) for i in range(6)]
+
+    def frobenius(a):  # To the power p^(k/6), which fixes the coefficients.
+        factor = curve.frobenius_factor(field.degree)
+        return [field.mul(x, field.pow(factor, i)) for i, x in enumerate(a)]
+
+    # (1 - w) / (1 + w) has norm 1, and 1 / (1 + w) = (1 - w + w^2 - ... - w^5) / (1 - xi).
+    scale = field.invert(field.sub(one, curve.sextic_non_residue))
+    unitary = multiply([one, field.of(-1)], [field.scale(scale, (-1) ** i) for i in range(6)])
+    f = multiply(frobenius(unitary), unitary)
+    return [c for i in (0, 2, 4, 1, 3, 5) for c in f[i]][::-1]
 
 
 def main():
     name, path = sys.argv[1:]
     curve = Curve(Declaration(name, **tomllib.loads(DECLARATIONS.read_text())[name]))
     in_g1 = small_order_points(curve.e1, curve.p + 1 - curve.trace, curve.r)
-    in_g2 = small_order_points(curve.e2, twist_order(curve), curve.r)
+    over_fp = curve.p + 1 - curve.trace if curve.family == "BW13" else 1
+    in_g2 = small_order_points(curve.e2, curve.g2_candidates.norm() * over_fp, curve.r)
     if curve.family == "BW13":
         # Points over Fp with [-u]P = phi(P) pass the first half of the G2 test: this is the image of one under -u - phi^2.
         start = curve.e1.multiply(next(some_points(curve.e1)), curve.r)
         x, y = start
         point = curve.e1.add(curve.e1.multiply(start, -curve.u), (curve.fp.scale(x, curve.cube_root**2), curve.fp.scale(y, -1)))
         assert curve.e1.multiply(point, -curve.u) == (curve.fp.scale(point[0], curve.cube_root), point[1])
-        over_fp = [*in_g1, ("that only the trace gives away", point)]
-        in_g2 += [(f"{note}, over Fp", tuple(curve.g2_field.of(*c) for c in point)) for note, point in over_fp]
+        embedded = [*in_g1, ("that only the trace gives away", point)]
+        in_g2 += [(f"{note}, over Fp", tuple(curve.g2_field.of(*c) for c in point)) for note, point in embedded]
+
+    def encode(coefficients):
+        return b"".join(c.to_bytes((curve.p.bit_length() + 7) // 8) for c in coefficients).hex()
 
     def entries(points, on, generator):
         cases = points + [(f"{note}, plus the generator", on.add(point, generator)) for note, point in points]
-        digits = 2 * ((curve.p.bit_length() + 7) // 8)
-        return [{"note": note, "bytes": "".join(f"{c:0{digits}x}" for c in (y + x)[::-1])} for note, (x, y) in cases]
+        return [{"note": note, "bytes": encode((y + x)[::-1])} for note, (x, y) in cases]
 
     cases = {"g1": entries(in_g1, curve.e1, curve.g1), "g2": entries(in_g2, curve.e2, curve.g2)}
+    cases["gt"] = [{"bytes": encode(outside_gt(curve))}]
     Path(path).write_text(json.dumps(cases, indent=1))
 
 

@@ -1,6 +1,4 @@
 // Points of small order, alone and added to a valid point, on every route by which a point can come in.
-#include <fstream>
-
 #include "test/core/engine_fixture.h"
 
 namespace pairing::core {
@@ -10,9 +8,6 @@ using testing::ElementsAre;
 
 class SubgroupTest : public EngineTest {
  protected:
-  nlohmann::json Outsiders(const char* group) const {
-    return nlohmann::json::parse(std::ifstream(PAIRING_SMALL_ORDER_DIR "/" + GetParam().curve + ".json"))[group];
-  }
   std::string Multiplied(Group group, Bytes point) {
     return RefusalOf(engine_.Finish(engine_.Multiply({.group = group, .terms = {{point, SmallScalar(0)}}})));
   }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 #include "test/server/test_server.h"
 
 namespace pairing::test {

@@ -1,4 +1,4 @@
-#include "core/engine/backend.h"
+#include "core/batch/backend.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>

@@ -1,12 +1,16 @@
-#include "core/engine/dispatcher.h"
+#include "core/batch/dispatcher.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "core/encoding/codec.h"
+
 namespace pairing::core {
 
+using Combination = Arithmetic::Combination;
 using Product = Arithmetic::Product;
 
 // A row of lanes costs more than two scalar tasks, and less than three.
@@ -17,34 +21,72 @@ size_t Dispatcher::CountForLanes(size_t tasks) const {
 }
 
 template <class Task, class Run>
-void Dispatcher::Split(std::span<const Task> tasks, Run run) const {
+void Dispatcher::Route(std::span<const Task> tasks, Run run) const {
   const size_t count = CountForLanes(tasks.size());
   if (count > 0) run(wide_, tasks.first(count));
   if (count < tasks.size()) run(scalar_, tasks.subspan(count));
 }
 
 void Dispatcher::TestOnCurve(Group group, std::span<const Arithmetic::PointTest> tasks) const {
-  Split(tasks, [&](const Arithmetic& on, auto some) { on.TestOnCurve(group, some); });
+  Route(tasks, [&](const Arithmetic& on, auto some) { on.TestOnCurve(group, some); });
 }
 
 void Dispatcher::SolveForY(Group group, std::span<const Arithmetic::PointTest> tasks) const {
-  Split(tasks, [&](const Arithmetic& on, auto some) { on.SolveForY(group, some); });
+  Route(tasks, [&](const Arithmetic& on, auto some) { on.SolveForY(group, some); });
 }
 
 void Dispatcher::TestInSubgroup(Group group, std::span<const Arithmetic::PointTest> tasks) const {
-  Split(tasks, [&](const Arithmetic& on, auto some) { on.TestInSubgroup(group, some); });
+  Route(tasks, [&](const Arithmetic& on, auto some) { on.TestInSubgroup(group, some); });
 }
 
-void Dispatcher::Multiply(Group group, std::span<const Arithmetic::Multiplication> tasks, int bits) const {
-  Split(tasks, [&](const Arithmetic& on, auto some) { on.Multiply(group, some, bits); });
+// A combination that is too long for its tables to fit the cache, or that cannot fill a row with others of its length,
+// is cut into parts that can.
+void Dispatcher::Combine(Group group, std::span<const Combination> tasks, Split split) const {
+  const size_t longest = group == Group::kG1 ? 16 : 8;
+  std::map<size_t, size_t> whole_by_length;
+  for (const Combination& task : tasks) ++whole_by_length[task.terms.size()];
+  for (auto& [length, count] : whole_by_length)
+    count = length > longest ? 0 : length < 3 ? count : count - count % lanes();
+
+  std::map<size_t, std::vector<Combination>> by_length;
+  std::deque<Limbs> partial_sums;
+  std::vector<std::pair<std::vector<const Limb*>, Limb*>> to_sum;
+  for (const Combination& task : tasks) {
+    if (size_t& whole = whole_by_length[task.terms.size()]; whole > 0) {
+      --whole;
+      by_length[task.terms.size()].push_back(task);
+      continue;
+    }
+    to_sum.emplace_back(std::vector<const Limb*>(), task.out);
+    for (std::span rest = task.terms; !rest.empty();) {
+      const size_t length = std::clamp<size_t>(rest.size() / lanes(), 1, longest);
+      for (size_t lane = 0; lane < lanes() && !rest.empty(); ++lane, rest = rest.subspan(length)) {
+        Limb* out = partial_sums.emplace_back(Codec(curve_).LimbsOf(group)).data();
+        by_length[length].push_back({rest.first(length), out});
+        to_sum.back().first.push_back(out);
+      }
+    }
+  }
+  for (const auto& [length, alike] : by_length) {
+    Route(std::span(alike), [&](const Arithmetic& on, auto some) { on.Combine(group, some, split); });
+  }
+  for (const auto& [parts, out] : to_sum) scalar_.Sum(group, parts, out);
+}
+
+void Dispatcher::MapToCurve(Group group, std::span<Limb* const> tasks) const {
+  Route(tasks, [&](const Arithmetic& on, auto some) { on.MapToCurve(group, some); });
+}
+
+void Dispatcher::MapToGroup(Group group, std::span<Limb* const> tasks) const {
+  Route(tasks, [&](const Arithmetic& on, auto some) { on.MapToGroup(group, some); });
 }
 
 void Dispatcher::Prepare(std::span<const Arithmetic::Preparation> tasks) const {
-  Split(tasks, [](const Arithmetic& on, auto some) { on.Prepare(some); });
+  Route(tasks, [](const Arithmetic& on, auto some) { on.Prepare(some); });
 }
 
 void Dispatcher::FinalExponentiation(std::span<Limb* const> values) const {
-  Split(values, [](const Arithmetic& on, auto some) { on.FinalExponentiation(some); });
+  Route(values, [](const Arithmetic& on, auto some) { on.FinalExponentiation(some); });
 }
 
 void Dispatcher::Miller(std::span<const Product> tasks) const {
@@ -62,7 +104,7 @@ void Dispatcher::Miller(std::span<const Product> tasks) const {
 }
 
 void Dispatcher::MillerAlike(std::span<const Product> tasks) const {
-  Split(tasks, [&](const Arithmetic& on, std::span<const Product> some) {
+  Route(tasks, [&](const Arithmetic& on, std::span<const Product> some) {
     const size_t affine_from = on.lanes() > 1 ? curve_.lanes_affine_from : curve_.scalar_affine_from;
     const bool affine = some.size() * some[0].live.size() >= affine_from;
     on.Miller(some, forced_.value_or(affine ? Coordinates::kAffine : Coordinates::kProjective));
@@ -86,17 +128,16 @@ void Dispatcher::SpreadOverLanes(const Product& task) const {
   cut_row(CountForLanes(rest.prepared.size()), 0, 1);
   cut_row(1, rest.live.size(), rest.prepared.size());
 
-  const size_t limbs = curve_.embedding_degree * curve_.modulus.size();
-  std::vector<Limb> partial(lanes() * limbs);
-  bool first = true;
+  std::deque<Limbs> values;
+  std::vector<const Limb*> factors;
   for (std::vector<Product>& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) row[i].value = &partial[i * limbs];
-    MillerAlike(row);
-    for (const Product& part : row) {
-      first ? void(std::copy_n(part.value, limbs, task.value)) : scalar_.MultiplyValues(task.value, part.value);
-      first = false;
+    for (Product& part : row) {
+      part.value = values.emplace_back(Codec(curve_).LimbsOf(Group::kGt)).data();
+      factors.push_back(part.value);
     }
+    MillerAlike(row);
   }
+  scalar_.Sum(Group::kGt, factors, task.value);
 }
 
 }  // namespace pairing::core

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/engine/arithmetic.h"
+#include "core/batch/arithmetic.h"
 
 namespace pairing::core {
 
@@ -12,17 +12,23 @@ namespace pairing::core {
 class Dispatcher {
  public:
   // `wide` is the same as `scalar` on a backend without lanes.
-  Dispatcher(const CurveFacts& curve, const Arithmetic& scalar, const Arithmetic& wide,
+  Dispatcher(const CurveFacts& curve, const ScalarArithmetic& scalar, const Arithmetic& wide,
              std::optional<Coordinates> forced)
       : curve_(curve), scalar_(scalar), wide_(wide), forced_(forced) {}
 
-  const Arithmetic& scalar() const { return scalar_; }
+  const ScalarArithmetic& scalar() const { return scalar_; }
+  const CurveFacts& curve() const { return curve_; }
+  const Lattice& lattice(Group group) const {
+    return group == Group::kG1 ? curve_.phi_lattice : curve_.frobenius_lattice;
+  }
   size_t lanes() const { return wide_.lanes(); }
 
   void TestOnCurve(Group group, std::span<const Arithmetic::PointTest> tasks) const;
   void SolveForY(Group group, std::span<const Arithmetic::PointTest> tasks) const;
   void TestInSubgroup(Group group, std::span<const Arithmetic::PointTest> tasks) const;
-  void Multiply(Group group, std::span<const Arithmetic::Multiplication> tasks, int bits) const;
+  void Combine(Group group, std::span<const Arithmetic::Combination> tasks, Split split) const;
+  void MapToCurve(Group group, std::span<Limb* const> tasks) const;
+  void MapToGroup(Group group, std::span<Limb* const> tasks) const;
   void Prepare(std::span<const Arithmetic::Preparation> tasks) const;
   void Miller(std::span<const Arithmetic::Product> tasks) const;
   void FinalExponentiation(std::span<Limb* const> values) const;
@@ -30,12 +36,12 @@ class Dispatcher {
  private:
   size_t CountForLanes(size_t tasks) const;
   template <class Task, class Run>
-  void Split(std::span<const Task> tasks, Run run) const;
+  void Route(std::span<const Task> tasks, Run run) const;
   void MillerAlike(std::span<const Arithmetic::Product> tasks) const;
   void SpreadOverLanes(const Arithmetic::Product& task) const;
 
   const CurveFacts& curve_;
-  const Arithmetic& scalar_;
+  const ScalarArithmetic& scalar_;
   const Arithmetic& wide_;
   std::optional<Coordinates> forced_;
 };

@@ -20,9 +20,12 @@ class Arithmetic {
     Limb* point;
     bool* passes;
   };
-  struct Multiplication {
-    const Limb* point;  // May be the identity.
-    const Limb* scalar;
+  struct Term {
+    const Limb* element;  // May be the identity.
+    const Limb* parts;    // Of its scalar, as SplitScalar gives them.
+  };
+  struct Combination {
+    std::span<const Term> terms;
     Limb* out;
   };
   struct Preparation {
@@ -50,24 +53,35 @@ class Arithmetic {
   virtual size_t lanes() const = 0;
   virtual size_t prepared_limbs() const = 0;
 
+  // These two are for G1 and G2. SolveForY sets y to a root for the given x, and passes if there is one.
   virtual void TestOnCurve(Group group, std::span<const PointTest> tasks) const = 0;
-  // Sets y to a root for the given x. Passes if there is one.
   virtual void SolveForY(Group group, std::span<const PointTest> tasks) const = 0;
-  // For points of the curve.
+  // For points of the curve, and for any element of the field of GT.
   virtual void TestInSubgroup(Group group, std::span<const PointTest> tasks) const = 0;
 
-  // For scalars below 2^bits.
-  virtual void Multiply(Group group, std::span<const Multiplication> tasks, int bits) const = 0;
-  // Any term, and the sum, may be the identity.
-  virtual void SumInG1(std::span<const Limb* const> terms, Limb* out) const = 0;
+  // Sums scalar multiples, or in GT multiplies powers. All tasks have the same number of terms.
+  virtual void Combine(Group group, std::span<const Combination> tasks, Split split) const = 0;
+
+  // The two halves of hashing to G1 or G2. A task is two points in a row. The first half takes a field element in
+  // place of each x, and leaves a point, of either sign. The second leaves the hash in place of the first point.
+  virtual void MapToCurve(Group group, std::span<Limb* const> tasks) const = 0;
+  virtual void MapToGroup(Group group, std::span<Limb* const> tasks) const = 0;
 
   virtual void Prepare(std::span<const Preparation> tasks) const = 0;
   // Sets each value to the product of its pairs' Miller functions. All tasks have the same numbers of pairs, not both
   // 0.
   virtual void Miller(std::span<const Product> tasks, Coordinates coordinates) const = 0;
-  virtual void TateMiller(const Limb* g1, const Limb* g2, Limb* value) const = 0;
-  virtual void MultiplyValues(Limb* value, const Limb* factor) const = 0;
   virtual void FinalExponentiation(std::span<Limb* const> values) const = 0;
+};
+
+// What only a kernel of one lane offers.
+class ScalarArithmetic : public Arithmetic {
+ public:
+  // Any term, and the sum, may be the identity. In GT it multiplies, and takes Miller values too.
+  virtual void Sum(Group group, std::span<const Limb* const> terms, Limb* out) const = 0;
+  // As Combine, but its time depends on the scalars.
+  virtual void CombineInBuckets(Group group, const Combination& task, Split split) const = 0;
+  virtual void TateMiller(const Limb* g1, const Limb* g2, Limb* value) const = 0;
 };
 
 }  // namespace pairing::core

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+
+#include "core/batch/dispatcher.h"
+
+namespace pairing::core {
+
+// Seconds of CPU time for one task among many, good to a factor of two or so.
+struct Costs {
+  struct OfGroup {
+    double decompress, validate, multiply, hash;
+  };
+  std::array<OfGroup, 3> groups;
+  double miller, final_exponentiation;
+  double tate_miller;  // It never runs in bulk.
+
+  const OfGroup& of(Group group) const { return groups[static_cast<size_t>(group)]; }
+};
+
+// Times a few operations on this CPU, which takes as long as three pairings, and scales the rest from them.
+Costs MeasureCosts(const Dispatcher& dispatcher);
+
+}  // namespace pairing::core

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/batch/dispatcher.h"
+#include "core/encoding/codec.h"
+
+namespace pairing::core {
+
+// An input on its way to being an element of G1, G2 or GT. Its limbs are out of reach until it has passed the checks
+// that their use needs: asking for them sooner ends the process.
+class Candidate {
+ public:
+  // Checks length, flags and range. The codec and the bytes must outlive it.
+  Candidate(const Codec& codec, Group group, Bytes bytes);
+
+  // Why it was refused, with an empty field.
+  const std::optional<Error>& error() const { return error_; }
+  bool is_identity() const { return parsed_.is_identity; }
+  bool is_validated() const { return progress_ == Progress::kInGroup; }
+  bool awaits_subgroup_test() const { return progress_ == Progress::kOnCurve; }
+
+  std::span<Limb> element();
+  // For a Miller loop, which makes the subgroup test itself and must pass its answer to Conclude.
+  std::span<const Limb> curve_point() const;
+  void Conclude(bool in_subgroup);
+
+ private:
+  friend class Validator;
+  enum class Progress { kRefused, kParsed, kOnCurve, kInGroup };
+
+  void Refuse(Reason reason, std::string detail);
+
+  const Codec& codec_;
+  Group group_;
+  Bytes bytes_;
+  Parsed parsed_;
+  Progress progress_ = Progress::kParsed;
+  std::optional<Error> error_;
+};
+
+// A validated point, kept for later calls. Wiped when destroyed.
+struct KeptPoint {
+  Limbs point;
+  Limbs lines;  // The Miller loop's, for a fixed point of G2 other than the identity.
+
+  ~KeptPoint();
+};
+
+// Takes candidates through the checks that need arithmetic, in bulk.
+class Validator {
+ public:
+  explicit Validator(const Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+
+  // Decompresses, or tests the curve's equation. Call it once for each candidate.
+  void CheckCurve(std::span<Candidate* const> candidates) const;
+  // Passes over those that do not await it.
+  void CheckSubgroup(std::span<Candidate* const> candidates) const;
+
+ private:
+  static std::string Hint(const Candidate& refused);
+
+  const Dispatcher& dispatcher_;
+};
+
+}  // namespace pairing::core

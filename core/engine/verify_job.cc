@@ -1,0 +1,212 @@
+// Drives the statements of any protocol: prepares the fixed points, validates the inputs, and decides the claims.
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "core/engine/jobs.h"
+
+namespace pairing::core {
+namespace {
+
+// A claim with more terms than this is cut into pieces, each of which gives a Miller value.
+constexpr size_t kPairingsPerPiece = 16, kMultiplesPerPiece = 256;
+// Claims in bulk gain from long slices, so a slice takes at least about this long.
+constexpr double kSecondsPerGrain = 0.008;
+
+std::vector<Bytes> BytesOf(std::span<const Statements::FixedPoint> points) {
+  std::vector<Bytes> bytes;
+  for (const Statements::FixedPoint& point : points) bytes.push_back(point.bytes);
+  return bytes;
+}
+
+class VerifyJob final : public StagedJob<std::vector<Verdict>> {
+ public:
+  VerifyJob(const Context& context, const Codec& codec, std::unique_ptr<Statements> statements)
+      : context_(context),
+        codec_(codec),
+        statements_(std::move(statements)),
+        fixed_(context, codec, BytesOf(statements_->fixed_points)),
+        progress_(statements_->items.size()) {
+    result_.resize(progress_.size());
+    Step decide = PlanClaims();
+    Add({fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }});
+    Add(PlanInputs());
+    Add(std::move(decide));
+  }
+
+ private:
+  using Item = Statements::Item;
+
+  struct Unit {
+    size_t item, piece;
+  };
+  struct Progress {
+    size_t pieces = 1;
+    std::once_flag stated;
+    std::optional<std::vector<PairingTerm>> terms;  // Nothing if the item is malformed, or false on its face.
+    // Of a claim in pieces, under the job's mutex.
+    size_t pieces_done = 0;
+    Limbs value;
+  };
+
+  Step PlanInputs() {
+    double seconds = 0;
+    for (const Input& input : statements_->inputs) {
+      const Costs::OfGroup& costs = context_.costs.of(input.group);
+      constexpr double kBookkeeping = 2e-6;
+      seconds += kBookkeeping;
+      if (input.role == Input::Role::kScalar) continue;
+      if (input.role == Input::Role::kMessage) {
+        seconds += costs.hash;
+        continue;
+      }
+      if (input.bytes.size() == codec_.BytesOf(input.group, true)) seconds += costs.decompress;
+      if (!input.may_wait) seconds += costs.validate;
+    }
+    // Inputs of one kind go together, to fill the lanes. They are dealt out in rows, so that all slices cost alike.
+    std::map<std::tuple<Input::Role, Group, bool>, std::vector<Input*>> kinds;
+    for (Input& input : statements_->inputs) kinds[{input.role, input.group, input.may_wait}].push_back(&input);
+    size_t most = 0;
+    for (auto& [kind, inputs] : kinds) most = std::max(most, inputs_by_kind_.emplace_back(std::move(inputs)).size());
+    const size_t lanes = context_.dispatcher.lanes(), units = (most + lanes - 1) / lanes;
+
+    const auto run = [this, lanes, units](size_t begin, size_t end, Workload& workload) {
+      for (const std::vector<Input*>& inputs : inputs_by_kind_) {
+        const size_t rows = (inputs.size() + lanes - 1) / lanes;
+        const size_t last = std::min(inputs.size(), end * rows / units * lanes);
+        for (size_t i = begin * rows / units * lanes; i < last; ++i) Validate(*inputs[i], workload);
+      }
+    };
+    return {{units, seconds / static_cast<double>(std::max<size_t>(units, 1))}, run, [this] { return KeyError(); }};
+  }
+
+  void Validate(Input& input, Workload& workload) {
+    if (input.role == Input::Role::kScalar) {
+      input.value = codec_.ParseScalar(input.bytes);
+      return;
+    }
+    if (input.role == Input::Role::kMessage) {
+      return workload.Hash(input.group, {statements_->dst, input.bytes, &std::get<Limbs>(input.value)}, nullptr);
+    }
+    Workload::Done keep;
+    if (input.role != Input::Role::kPoint) {
+      Cache& cache = input.role == Input::Role::kPublicKey ? context_.key_cache : context_.cache;
+      const Cache::Key key = cache.KeyFor(context_.curve.name, codec_.encoding(), Name(input.group), input.bytes);
+      input.kept = cache.Find(key);
+      if (input.kept) return;
+      keep = [&input, &cache, key] {
+        if (!input.candidate->is_validated()) return;
+        const auto kept = std::make_shared<KeptPoint>();
+        kept->point.assign(input.limbs().begin(), input.limbs().end());
+        cache.Insert(key, kept);
+      };
+    }
+    workload.Validate(input.candidate.emplace(codec_, input.group, input.bytes), !input.may_wait, std::move(keep));
+  }
+
+  // A key's first point of G1, if it has any, comes before its fixed points in the request.
+  std::optional<Error> KeyError() const {
+    const Item& key = statements_->key;
+    std::optional<Error> in_g1 = Statements::FirstError(key);
+    if (in_g1 && key.fields[0].input->error() != nullptr) return in_g1;
+    for (size_t i = 0; i < fixed_.errors().size(); ++i) {
+      if (const auto& error = fixed_.errors()[i]) return Within(statements_->fixed_points[i].field, *error);
+    }
+    return in_g1 ? in_g1 : statements_->CheckKey(fixed_.prepared());
+  }
+
+  Step PlanClaims() {
+    const Costs& costs = context_.costs;
+    const double multiply = costs.of(Group::kG1).multiply;
+    double singly = 0, expected = 0;
+    for (size_t i = 0; i < progress_.size(); ++i) {
+      const Item& item = statements_->items[i];
+      const size_t pieces = progress_[i].pieces =
+          std::max({size_t{1}, (item.pairings + kPairingsPerPiece - 1) / kPairingsPerPiece,
+                    (item.multiples + kMultiplesPerPiece - 1) / kMultiplesPerPiece});
+      for (size_t piece = 0; piece < pieces; ++piece) units_.push_back({i, piece});
+      for (const Statements::Field& field : item.fields) field.input->may_wait &= pieces == 1;
+      const double cost = static_cast<double>(item.pairings) * costs.miller +
+                          static_cast<double>(item.multiples) * multiply +
+                          (item.error ? multiply : costs.final_exponentiation);
+      singly += cost;
+      expected += pieces == 1 && progress_.size() >= Confidence::kSmallestBlock ? cost / 2 : cost;
+    }
+    const double each = expected / static_cast<double>(units_.size());
+    const size_t lanes = context_.dispatcher.lanes();
+    const size_t grain =
+        std::clamp(static_cast<size_t>(kSecondsPerGrain / each) / lanes * lanes, lanes, Workload::kBlockSize);
+    const auto run = [this](size_t begin, size_t end, Workload& workload) {
+      for (size_t unit = begin; unit < end; ++unit) Decide(units_[unit], workload);
+    };
+    return {{units_.size(), each, grain}, run, nullptr, singly};
+  }
+
+  void Decide(Unit unit, Workload& workload) {
+    const Item& item = statements_->items[unit.item];
+    Progress& progress = progress_[unit.item];
+    std::call_once(progress.stated, [&] {
+      if (!Statements::FirstError(item)) progress.terms = statements_->State(item, fixed_.prepared());
+      if (!progress.terms) Conclude(unit.item, false);
+    });
+    if (!progress.terms) return;
+    if (progress.pieces > 1) return DecidePiece(unit);
+    // A call with enough claims for a block of its own neither leans on other callers' record nor harms it.
+    Confidence& confidence = progress_.size() >= Confidence::kSmallestBlock ? own_confidence_ : context_.confidence;
+    workload.Decide(*progress.terms, confidence, [this, unit](bool holds) { Conclude(unit.item, holds); });
+  }
+
+  // No point of a long claim is pending, so each piece has a value.
+  void DecidePiece(Unit unit) {
+    Progress& progress = progress_[unit.item];
+    const Claim terms = *progress.terms;
+    const auto start = [&](size_t piece) { return piece * terms.size() / progress.pieces; };
+    const std::vector<WeightedTerms> piece = {
+        {terms.subspan(start(unit.piece), start(unit.piece + 1) - start(unit.piece))}};
+    Limbs value = MillerValues(context_.dispatcher, context_.scalars, {&piece, 1})[0].value();
+    {
+      const std::lock_guard lock(mutex_);
+      if (progress.pieces_done++ > 0) {
+        context_.dispatcher.scalar().Sum(Group::kGt, std::array<const Limb*, 2>{value.data(), progress.value.data()},
+                                         value.data());
+      }
+      progress.value = value;
+      if (progress.pieces_done < progress.pieces) return;
+    }
+    context_.dispatcher.FinalExponentiation(std::array{value.data()});
+    Conclude(unit.item, IsOne(value));
+  }
+
+  // No verdict stands until every point of its item has had its subgroup test.
+  void Conclude(size_t index, bool holds) {
+    const Item& item = statements_->items[index];
+    std::vector<Candidate*> pending;
+    for (const Statements::Field& field : item.fields) {
+      if (Candidate* point = field.input->pending()) pending.push_back(point);
+    }
+    if (!pending.empty()) context_.validator.CheckSubgroup(pending);
+    const std::optional<Error> error = Statements::FirstError(item);
+    result_[index] =
+        error ? Verdict{false, Within(Indexed(statements_->list, index), *error)} : Verdict{holds, std::nullopt};
+  }
+
+  const Context& context_;
+  const Codec& codec_;
+  const std::unique_ptr<Statements> statements_;
+  FixedPoints fixed_;
+  std::vector<std::vector<Input*>> inputs_by_kind_;
+  std::vector<Unit> units_;
+  std::vector<Progress> progress_;
+  Confidence own_confidence_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+JobPtr<std::vector<Verdict>> NewVerifyJob(const Context& context, const Codec& codec,
+                                          std::unique_ptr<Statements> statements) {
+  if (statements->refusal) return Refuse<std::vector<Verdict>>(*statements->refusal);
+  return std::make_unique<VerifyJob>(context, codec, std::move(statements));
+}
+
+}  // namespace pairing::core

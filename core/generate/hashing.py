@@ -1,0 +1,84 @@
+"""Constants for hashing to a group, after RFC 9380. Outputs depend on every choice here, so none may ever change."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from functools import reduce
+
+from .algebra import Eisenstein, Element, EllipticCurve, Field
+from .curve import Curve, SswuDeclaration, require
+
+
+def sgn0(a: Element) -> int:
+    return next((c % 2 for c in a if c), 0)
+
+
+def svdw_constants(curve: EllipticCurve) -> list[Element]:
+    """Z and c1 to c4 of the Shallue-van de Woestijne map. Z is the first of 1, -1, 2, -2 and so on that suits it."""
+    f = curve.field
+    for z in (sign * n for n in itertools.count(1) for sign in (1, -1)):
+        g, minus_half = curve.right_hand_side(f.of(z)), f.of(-z * pow(2, -1, f.p))
+        root = f.square_root(f.scale(g, -3 * z * z))
+        if root and any(g) and (f.square_root(g) or f.square_root(curve.right_hand_side(minus_half))):
+            root = f.scale(root, -1) if sgn0(root) else root
+            return [f.of(z), g, minus_half, root, f.scale(g, -4 * pow(3 * z * z, -1, f.p))]
+    raise AssertionError
+
+
+def sswu_constants(curve: EllipticCurve, non_residue: Element, declared: SswuDeclaration) -> list[Element]:
+    """For the simplified SWU map to y^2 = x^3 + A x + B, and Velu's isogeny from there.
+
+    A, B, Z, -B / A, B / (Z A), sqrt(Z / non_residue), 1 / scale^2 and 1 / scale^3; then x, v and u for each kernel point.
+    """
+    f = curve.field
+    a, b, z = (parse(f, declared[name]) for name in ("a", "b", "z"))
+    kernel = []
+    for x in (parse(f, text) for text in declared["kernel"]):
+        v = f.add(f.scale(f.mul(x, x), 6), f.scale(a, 2))
+        kernel.append((x, v, f.scale(f.add(f.mul(x, f.add(f.mul(x, x), a)), b), 4)))
+    total_v = reduce(f.add, (v for _, v, _ in kernel))
+    total_w = reduce(f.add, (f.add(u, f.mul(x, v)) for x, v, u in kernel))
+    lands = a == f.scale(total_v, 5) and f.sub(b, f.scale(total_w, 7)) == f.scale(curve.b, declared["scale"] ** 6)
+    require(lands, "the isogeny does not lead to the curve")
+    root = f.square_root(f.mul(z, f.invert(non_residue)))
+    if root is None:
+        raise ValueError("z must not be a square")
+    b_over_a = f.mul(b, f.invert(a))
+    scales = [f.of(pow(declared["scale"], -n, f.p)) for n in (2, 3)]
+    return [a, b, z, f.scale(b_over_a, -1), f.mul(b_over_a, f.invert(z)), root, *scales, *itertools.chain(*kernel)]
+
+
+def parse(field: Field, text: object) -> Element:
+    return field.of(*(int(word, 0) for word in str(text).split()))
+
+
+@dataclass(frozen=True)
+class CofactorMap:
+    """The sum of coefficient * base^i * psi^j over `terms`, which are (j, i, coefficient)."""
+
+    base: int
+    terms: list[tuple[int, int, int]]
+
+
+def g1_cofactor_map(curve: Curve) -> CofactorMap:
+    order = curve.p + 1 - curve.trace
+    multiplier = 1 - curve.u if curve.family.startswith("BLS") else order // curve.r
+    require((curve.psi - Eisenstein(1)).divides(Eisenstein(multiplier * curve.r)), "the cofactor map misses G1")
+    return CofactorMap(multiplier, [(0, 1, 1)])
+
+
+def g2_cofactor_map(curve: Curve) -> CofactorMap:
+    """Fuentes-Castaneda et al. on BN; Budroni and Pintore on BLS; on BW13 the cofactor, and then psi - 1."""
+    base, group = curve.u, curve.g2_candidates
+    if curve.family == "BN":
+        terms = [(0, 1, 1), (1, 1, 3), (2, 1, 1), (3, 0, 1)]
+    elif curve.family == "BW13":
+        base, terms = group.norm() // curve.r, [(0, 1, -1), (1, 1, 1)]
+        group *= curve.psi - Eisenstein(1)
+    else:
+        n = curve.k // 6
+        terms = [(j, n - j - step, 1 - 2 * step) for j in range(n) for step in (0, 1)] + [(0, 0, -1), (n, 0, 2)]
+    whole = curve.psi.into([sum(c * base**i for power, i, c in terms if power == j) for j in range(5)])
+    require(group.divides(whole * curve.g2_ideal) and not curve.g2_ideal.divides(whole), "the cofactor map misses G2")
+    return CofactorMap(base, terms)

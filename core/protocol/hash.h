@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/batch/dispatcher.h"
+#include "core/encoding/error.h"
+#include "core/kernel/modulus.h"
+
+namespace pairing::core {
+
+struct HashTask {
+  Bytes dst, message;
+  Limbs* point;  // Receives the hash.
+};
+
+// Why a domain separation tag cannot be used, if it cannot.
+std::optional<Error> CheckDst(Bytes dst);
+
+// hash_to_curve of RFC 9380, with expand_message_xmd, SHA-256 and k = 128. `field` is the curve's p.
+void HashToGroup(const Dispatcher& dispatcher, const Modulus& field, Group group, std::span<const HashTask> tasks);
+
+}  // namespace pairing::core

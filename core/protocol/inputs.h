@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "core/encoding/encoding.h"
+#include "core/encoding/error.h"
+
+// What callers hand to an engine: unvalidated bytes, under the field names that errors report.
+namespace pairing::core {
+
+enum class Variant { kOptimalAte, kTate };
+
+struct PairInput {
+  Encoding encoding = Encoding::kStandard;
+  Bytes g1;
+  Bytes g2;
+  Variant variant = Variant::kOptimalAte;
+};
+
+struct PointPair {
+  Bytes g1;
+  std::variant<Bytes, uint32_t> g2;  // A point, or an index into fixed_g2.
+};
+
+struct PairsInput {
+  Encoding encoding = Encoding::kStandard;
+  std::vector<PointPair> pairs;
+  std::vector<Bytes> fixed_g2;
+};
+
+struct Equation {
+  std::vector<PointPair> left;
+  std::vector<PointPair> right;
+};
+
+struct CheckInput {
+  Encoding encoding = Encoding::kStandard;
+  std::vector<Equation> equations;
+  std::vector<Bytes> fixed_g2;
+};
+
+struct Verdict {
+  bool valid = false;
+  std::optional<Error> error;  // Set only if the item is malformed.
+};
+
+struct Term {
+  Bytes element;
+  Bytes scalar;
+};
+
+struct MultiplyInput {
+  Encoding encoding = Encoding::kStandard;
+  Group group = Group::kG1;
+  std::vector<Term> terms;
+  bool compressed = false;
+};
+
+struct MultiplySumInput {
+  Encoding encoding = Encoding::kStandard;
+  Group group = Group::kG1;
+  std::vector<Term> terms;
+  bool compressed = false;
+  bool public_scalars = false;
+};
+
+struct HashInput {
+  Encoding encoding = Encoding::kStandard;
+  Group group = Group::kG1;
+  Bytes dst;
+  std::vector<Bytes> messages;
+  bool compressed = false;
+};
+
+struct ConvertInput {
+  Encoding encoding = Encoding::kStandard;
+  Group group = Group::kG1;
+  std::vector<Bytes> elements;
+  Encoding to_encoding = Encoding::kStandard;
+  bool compressed = false;
+};
+
+struct Groth16Key {
+  Bytes alpha_g1, beta_g2, gamma_g2, delta_g2;
+  std::vector<Bytes> ic;
+};
+
+struct Groth16Proof {
+  Bytes a, b, c;
+  std::vector<Bytes> public_inputs;
+};
+
+struct Groth16Input {
+  Encoding encoding = Encoding::kStandard;
+  Groth16Key key;
+  std::vector<Groth16Proof> proofs;
+  bool allow_forgeable_key = false;
+};
+
+struct BlsItem {
+  std::vector<Bytes> public_keys, messages;
+  Bytes signature;
+};
+
+struct BlsInput {
+  Encoding encoding = Encoding::kStandard;
+  Group key_group = Group::kG1;
+  Bytes dst;
+  std::vector<BlsItem> items;
+};
+
+struct KzgOpening {
+  Bytes commitment, z, y, proof;
+};
+
+struct KzgInput {
+  Encoding encoding = Encoding::kStandard;
+  Bytes tau_g2;
+  std::vector<KzgOpening> openings;
+};
+
+}  // namespace pairing::core
