@@ -1,12 +1,10 @@
 find_package(benchmark CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
-foreach(layer field pairing engine)
-  add_executable(${layer}_bench ${layer}_bench.cc)
-  target_link_libraries(${layer}_bench PRIVATE pairing_core benchmark::benchmark)
+set(programs field_bench pairing_bench engine_bench contestant verifier)
+foreach(program IN LISTS programs)
+  add_executable(${program} ${program}.cc)
+  target_link_libraries(${program} PRIVATE pairing_core benchmark::benchmark OpenSSL::Crypto)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()
-add_executable(contestant contestant.cc)
-target_link_libraries(contestant PRIVATE pairing_core OpenSSL::Crypto)
-set_target_properties(field_bench pairing_bench engine_bench contestant PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
-add_custom_target(benchmarks DEPENDS field_bench pairing_bench engine_bench contestant)
+add_custom_target(benchmarks DEPENDS ${programs})

@@ -10,15 +10,13 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from chart import Bar, bar_chart
-from report import ROOT, cpu_name, markdown_table
+from report import ROOT, Process, cpu_name, markdown_table, pin_to_one_cpu
 
 PAIRS = 20
 US = "pairingd"
@@ -44,7 +42,7 @@ BUDGETS = {
 CURVES = [*(PEERS | BUDGETS), "bn254_beuchat", "bn256_naehrig"]
 
 
-class Contestant:
+class Contestant(Process):
     def __init__(self, name: str, curve: str, command: list[str | Path]) -> None:
         self.name, self.curve = name, curve
         vectors = json.loads((ROOT / "test" / "vectors" / f"{curve}.json").read_text())
@@ -56,20 +54,14 @@ class Contestant:
             "fixed_batch": "".join(vectors["fixed_g2_pairings"]),
             "fixed_product": vectors["fixed_g2_product"],
         }
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
-        for points in ([case["g1"] for case in cases], [case["g2"] for case in cases], [vectors["fixed_g2"]]):
-            print(*points, file=self._process.stdin)
+        columns = ([case["g1"] for case in cases], [case["g2"] for case in cases], [vectors["fixed_g2"]])
+        super().__init__(command, map(" ".join, columns))
 
     def microseconds_per_pair(self, job: str, scope: str) -> float:
-        assert self._process.stdout
-        print(job, scope, file=self._process.stdin)
-        nanoseconds, _, result = self._process.stdout.readline().strip().partition(" ")
+        nanoseconds, _, result = self.ask(f"{job} {scope}").partition(" ")
         if result != self._expected[job]:
             sys.exit(f"{self.name} gave a wrong result, or none, for {job} ({scope}) on {self.curve}")
         return int(nanoseconds) / 1000 / (1 if job == "one" else PAIRS)
-
-    def stop(self) -> None:
-        self._process.communicate()
 
 
 @dataclass(frozen=True)
@@ -136,7 +128,7 @@ def main() -> None:
     arguments = parser.parse_args()
     directory: Path = arguments.directory
 
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    pin_to_one_cpu()
     commands: dict[str, list[str | Path]] = {
         "gnark-crypto": [directory / "gnark"],
         "blst": [directory / "peers", "blst"],

@@ -1,14 +1,7 @@
 // Our side of the race in compare.py, which describes the protocol. Usage: contestant CURVE [BACKEND]
-#include <openssl/crypto.h>
-
-#include <chrono>
-#include <functional>
 #include <iomanip>
-#include <iostream>
-#include <sstream>
-#include <string>
-#include <vector>
 
+#include "bench/race.h"
 #include "core/batch/catalog.h"
 #include "core/batch/dispatcher.h"
 #include "core/encoding/codec.h"
@@ -18,19 +11,6 @@ namespace pairing::bench {
 namespace {
 
 using namespace core;  // NOLINT(google-build-using-namespace)
-using Values = std::vector<std::string>;
-
-Values ReadHexLine() {
-  std::string line;
-  std::getline(std::cin, line);
-  std::istringstream words(line);
-  Values items;
-  for (std::string hex; words >> hex;) {
-    std::string& bytes = items.emplace_back(hex.size() / 2, '\0');
-    OPENSSL_hexstr2buf_ex(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), nullptr, hex.c_str(), '\0');
-  }
-  return items;
-}
 
 class Contestant {
  public:
@@ -52,14 +32,10 @@ class Contestant {
       const Shape shape{job == "one" ? 1 : g1_.size(), job.starts_with("fixed"), job.ends_with("product")};
       Values values;
       std::vector<Limbs> bare;
-      std::chrono::nanoseconds best = std::chrono::hours(1);
-      for (size_t run = 0; run < (job == "one" ? 16 : 2); ++run) {
-        const auto start = std::chrono::steady_clock::now();
-        scope == "whole" ? void(values = Whole(shape)) : void(bare = Bare(shape));
-        best = std::min(best, std::chrono::steady_clock::now() - start);
-      }
+      const int64_t time = BestNanoseconds(
+          job == "one" ? 16 : 2, [&] { scope == "whole" ? void(values = Whole(shape)) : void(bare = Bare(shape)); });
       for (const Limbs& value : bare) values.push_back(codec_.Write(Group::kGt, value));
-      std::cout << std::dec << best.count() << ' ' << std::hex << std::setfill('0');
+      std::cout << std::dec << time << ' ' << std::hex << std::setfill('0');
       for (const std::string& value : values) {
         for (const unsigned char byte : value) std::cout << std::setw(2) << int{byte};
       }

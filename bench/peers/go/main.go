@@ -122,7 +122,7 @@ func (c curve[G1, G2, GT, Lines]) serve() {
 func main() {
 	switch strings.Join(os.Args[1:], " ") {
 	case "alt_bn128":
-		curve[bn254.G1Affine, bn254.G2Affine, bn254.GT, [2][len(bn254.LoopCounter)]bn254.LineEvaluationAff]{
+		curve[bn254.G1Affine, bn254.G2Affine, bn254.GT, bn254Lines]{
 			(*bn254.G1Affine).SetBytes, (*bn254.G2Affine).SetBytes, (*bn254.GT).Marshal,
 			bn254.Pair, bn254.PrecomputeLines, bn254.PairFixedQ,
 		}.serve()
@@ -132,7 +132,9 @@ func main() {
 			(*bls12381.G1Affine).SetBytes, (*bls12381.G2Affine).SetBytes, (*bls12381.GT).Marshal,
 			bls12381.Pair, bls12381.PrecomputeLines, bls12381.PairFixedQ,
 		}.serve()
+	case "groth16":
+		serveGroth16()
 	default:
-		log.Fatal("usage: gnark alt_bn128|bls12_381")
+		log.Fatal("usage: gnark alt_bn128|bls12_381|groth16")
 	}
 }

@@ -2,6 +2,7 @@
 
 mod blst_peer;
 mod mcl_peer;
+mod signatures;
 
 use std::io::{stdin, BufRead};
 use std::time::{Duration, Instant};
@@ -63,10 +64,11 @@ fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["blst", "bls12_381"] => serve::<blst_peer::Blst>(),
+        ["blst", "signatures"] => signatures::serve(),
         ["mcl", curve] => {
             mcl_peer::init(curve);
             serve::<mcl_peer::Mcl>();
         }
-        _ => panic!("usage: peers blst bls12_381 | peers mcl CURVE"),
+        _ => panic!("usage: peers blst bls12_381|signatures | peers mcl CURVE"),
     }
 }

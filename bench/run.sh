@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Builds the packaged peers, races them, and prints the papers' tables. Usage: run.sh DIRECTORY_OF_BENCHMARK_PROGRAMS
+set -euo pipefail
+out=$(realpath "$1")
+cd "$(dirname "$0")"
+
+for tool in go cargo; do
+  if ! command -v "$tool" > /dev/null; then
+    echo "The peers need Go 1.25 and Rust 1.81, or later, and $tool is not on the PATH." >&2
+    exit 1
+  fi
+done
+go build -C peers/go -o "$out/gnark" .
+cargo build --quiet --release --manifest-path peers/rust/Cargo.toml --target-dir "$out/cargo"
+cp "$out/cargo/release/peers" "$out/"
+
+export PYTHONPATH=../core PYTHONDONTWRITEBYTECODE=1
+python3 compare.py "$out"
+python3 verify.py "$out"
+python3 tables.py "$out"
