@@ -13,11 +13,20 @@ namespace pairing::core {
 using Combination = Arithmetic::Combination;
 using Product = Arithmetic::Product;
 
-// A row of lanes costs more than two scalar tasks, and less than three.
+namespace {
+
+// Costs are in scalar Miller loops. A third of one is the squarings, which an accumulator's pairs share.
+double LoopCost(size_t pairs) { return pairs == 0 ? 0 : (1 + 2 * static_cast<double>(pairs)) / 3; }
+constexpr double kCostOfJoining = 0.1;
+
+}  // namespace
+
+// Measured on an AMD Zen 5. Above 6 limbs a factor no longer fits the vector registers.
+double Dispatcher::RowCost() const { return lanes() == 1 ? 1 : curve_.modulus.size() <= 6 ? 2.85 : 3.4; }
+
 size_t Dispatcher::CountForLanes(size_t tasks) const {
-  constexpr size_t kFewestToPad = 3;
   const size_t left_over = tasks % lanes();
-  return left_over >= kFewestToPad ? tasks : tasks - left_over;
+  return static_cast<double>(left_over) > RowCost() ? tasks : tasks - left_over;
 }
 
 template <class Task, class Run>
@@ -93,11 +102,14 @@ void Dispatcher::Miller(std::span<const Product> tasks) const {
   std::map<std::pair<size_t, size_t>, std::vector<Product>> by_shape;
   for (const Product& task : tasks) by_shape[{task.live.size(), task.prepared.size()}].push_back(task);
   for (const auto& [shape, alike] : by_shape) {
-    // Products that cannot fill a row between them are spread over lanes one by one, if they are long enough.
-    const size_t longest = std::max(shape.first, shape.second);
-    const bool spread =
-        longest >= lanes() || (CountForLanes(longest) > 0 && CountForLanes(alike.size() % lanes()) == 0);
-    const size_t together = alike.size() - (spread ? alike.size() % lanes() : 0);
+    // Products that cannot fill a row between them go in a padded row, or whole to the scalar kernel, or each over all
+    // the lanes: whichever costs least.
+    const auto [live, prepared] = shape;
+    const auto left_over = static_cast<double>(alike.size() % lanes());
+    const double as_they_are = std::min(left_over, RowCost()) * LoopCost(live + prepared);
+    const double spread = left_over * (RowCost() * LoopCost(live / lanes() + prepared / lanes()) +
+                                       LoopCost(live % lanes() + prepared % lanes()) + kCostOfJoining);
+    const size_t together = alike.size() - (spread < as_they_are ? alike.size() % lanes() : 0);
     MillerAlike(std::span(alike).first(together));
     for (const Product& task : std::span(alike).subspan(together)) SpreadOverLanes(task);
   }
@@ -111,32 +123,25 @@ void Dispatcher::MillerAlike(std::span<const Product> tasks) const {
   });
 }
 
-// One accumulator to a lane. Pairs that are left over take a lane each, or else share a scalar accumulator.
+// One accumulator to a lane, and a scalar one for the pairs that are left over.
 void Dispatcher::SpreadOverLanes(const Product& task) const {
+  const size_t live_each = task.live.size() / lanes(), prepared_each = task.prepared.size() / lanes();
+  std::vector<Product> parts;
   Product rest = task;
-  std::vector<std::vector<Product>> rows;
-  const auto cut_row = [&](size_t parts, size_t live_each, size_t prepared_each) {
-    if (parts * (live_each + prepared_each) == 0) return;
-    rows.emplace_back();
-    for (size_t i = 0; i < parts; ++i) {
-      rows.back().push_back({rest.live.first(live_each), rest.prepared.first(prepared_each), nullptr});
-      rest = {rest.live.subspan(live_each), rest.prepared.subspan(prepared_each), nullptr};
-    }
-  };
-  cut_row(lanes(), rest.live.size() / lanes(), rest.prepared.size() / lanes());
-  cut_row(CountForLanes(rest.live.size()), 1, 0);
-  cut_row(CountForLanes(rest.prepared.size()), 0, 1);
-  cut_row(1, rest.live.size(), rest.prepared.size());
+  for (size_t lane = 0; lane < lanes(); ++lane) {
+    parts.push_back({rest.live.first(live_each), rest.prepared.first(prepared_each), nullptr});
+    rest = {rest.live.subspan(live_each), rest.prepared.subspan(prepared_each), nullptr};
+  }
+  if (!rest.live.empty() || !rest.prepared.empty()) parts.push_back(rest);
 
   std::deque<Limbs> values;
   std::vector<const Limb*> factors;
-  for (std::vector<Product>& row : rows) {
-    for (Product& part : row) {
-      part.value = values.emplace_back(Codec(curve_).LimbsOf(Group::kGt)).data();
-      factors.push_back(part.value);
-    }
-    MillerAlike(row);
+  for (Product& part : parts) {
+    part.value = values.emplace_back(Codec(curve_).LimbsOf(Group::kGt)).data();
+    factors.push_back(part.value);
   }
+  MillerAlike(std::span(parts).first(lanes()));
+  MillerAlike(std::span(parts).subspan(lanes()));
   scalar_.Sum(Group::kGt, factors, task.value);
 }
 

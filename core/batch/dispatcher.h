@@ -34,6 +34,8 @@ class Dispatcher {
   void FinalExponentiation(std::span<Limb* const> values) const;
 
  private:
+  // What a row of lanes costs, in tasks on the scalar kernel.
+  double RowCost() const;
   size_t CountForLanes(size_t tasks) const;
   template <class Task, class Run>
   void Route(std::span<const Task> tasks, Run run) const;

@@ -242,5 +242,5 @@ class Curve:
 
 
 def joint_digits(a: int, b: int) -> list[tuple[int, int]]:
-    columns = [[digit if n > 0 else -digit for digit in reversed(signed_digits(abs(n)))] for n in (a, b)]
-    return list(itertools.zip_longest(*columns, fillvalue=0))[::-1]
+    first, second = ([digit if n > 0 else -digit for digit in reversed(signed_digits(abs(n)))] for n in (a, b))
+    return list(itertools.zip_longest(first, second, fillvalue=0))[::-1]

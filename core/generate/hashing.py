@@ -29,7 +29,8 @@ def svdw_constants(curve: EllipticCurve) -> list[Element]:
 def sswu_constants(curve: EllipticCurve, non_residue: Element, declared: SswuDeclaration) -> list[Element]:
     """For the simplified SWU map to y^2 = x^3 + A x + B, and Velu's isogeny from there.
 
-    A, B, Z, -B / A, B / (Z A), sqrt(Z / non_residue), 1 / scale^2 and 1 / scale^3; then x, v and u for each kernel point.
+    A, B, Z, -B / A, B / (Z A), sqrt(Z / non_residue), 1 / scale^2 and 1 / scale^3; then x, v and u of each point
+    in half the kernel.
     """
     f = curve.field
     a, b, z = (parse(f, declared[name]) for name in ("a", "b", "z"))

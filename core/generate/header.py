@@ -117,7 +117,9 @@ def lattice_constants(name: str, lattice: Lattice, limbs: int) -> list[str]:
         numbers(f"{name}Basis", (x for row in lattice.basis for x in row), limbs),
         numbers(f"{name}Slopes", lattice.slopes, 2 * limbs + 1),
         numbers(f"{name}Offsets", lattice.offsets, 2 * limbs + 1),
-        constant("Lattice", name, f"{{{{{len(lattice.basis)}, {lattice.bits}}}, {name}Basis, {name}Slopes, {name}Offsets}}"),
+        constant(
+            "Lattice", name, f"{{{{{len(lattice.basis)}, {lattice.bits}}}, {name}Basis, {name}Slopes, {name}Offsets}}"
+        ),
     ]
 
 

@@ -51,7 +51,9 @@ def ideal_lattice(r: int, eigenvalue: int, minimal: list[int], generator: list[i
     corner = [margin - sum(x for x in column if x < 0) for margin, column in zip(margins, columns, strict=True)]
     scale, inverted = 1 << (64 * ((r.bit_length() + 63) // 64 + 1)), inverse(basis)
     slopes = [math.floor(scale * x) for x in inverted[0]]
-    offsets = [math.floor(-scale * sum(o * row[i] for o, row in zip(corner, inverted, strict=True))) for i in range(size)]
+    offsets = [
+        math.floor(-scale * sum(o * row[i] for o, row in zip(corner, inverted, strict=True))) for i in range(size)
+    ]
     return Lattice(basis, slopes, offsets, max(w + 2 * m for w, m in zip(widths, margins, strict=True)).bit_length())
 
 

@@ -110,8 +110,8 @@ class LaneLayout:
     @property
     def max_wide(self) -> int:
         # Reduction adds to a column at most one unsigned digit times each digit of limb_inverse, two times a digit of
-        # p, and a carry, which also covers a limb of an addend. Its result is wide / R, plus less than 1.01 p, plus less
-        # than 0.57 p for an addend, and must be at most 2 p.
+        # p, and 2^44 for a carry and a limb of an addend. Its result is wide / R, plus less than 1.01 p, plus less than
+        # 0.57 p for an addend, and must be at most 2 p.
         added = sum(map(abs, self.digits(self.limb_inverse))) + 2 * max(map(abs, self.digits(self.p)))
         room = 2**63 - (added << self.bits) - (1 << 44)
         top = (2 * self.p >> (self.bits * (self.limbs - 1))) + 1

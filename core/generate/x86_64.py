@@ -347,7 +347,9 @@ def fp2_square(x: Arithmetic, wide: bool) -> None:
 
 
 def routines(layout: ScalarLayout, beta: int) -> Iterator[Routine]:
-    def routine(name: str, formula: str, inputs: int, body: Callable[[Arithmetic], None], factor: bool = False) -> Routine:
+    def routine(
+        name: str, formula: str, inputs: int, body: Callable[[Arithmetic], None], factor: bool = False
+    ) -> Routine:
         x = Arithmetic(layout)
         body(x)
         return Routine(name, formula, inputs, x.emit.finish(), factor)

@@ -76,10 +76,12 @@ def main():
     over_fp = curve.p + 1 - curve.trace if curve.family == "BW13" else 1
     in_g2 = small_order_points(curve.e2, curve.g2_candidates.norm() * over_fp, curve.r)
     if curve.family == "BW13":
-        # Points over Fp with [-u]P = phi(P) pass the first half of the G2 test: this is the image of one under -u - phi^2.
+        # A point over Fp with [-u]P = phi(P) passes the first half of the G2 test. The map -u - phi^2 gives one.
         start = curve.e1.multiply(next(some_points(curve.e1)), curve.r)
         x, y = start
-        point = curve.e1.add(curve.e1.multiply(start, -curve.u), (curve.fp.scale(x, curve.cube_root**2), curve.fp.scale(y, -1)))
+        point = curve.e1.add(
+            curve.e1.multiply(start, -curve.u), (curve.fp.scale(x, curve.cube_root**2), curve.fp.scale(y, -1))
+        )
         assert curve.e1.multiply(point, -curve.u) == (curve.fp.scale(point[0], curve.cube_root), point[1])
         embedded = [*in_g1, ("that only the trace gives away", point)]
         in_g2 += [(f"{note}, over Fp", tuple(curve.g2_field.of(*c) for c in point)) for note, point in embedded]

@@ -1,0 +1,28 @@
+.PHONY: build run test lint bench image
+
+build:
+	@tools/packages.sh build
+	cmake --preset release
+	cmake --build build
+
+run: build
+	build/bin/pairingd
+
+test:
+	@tools/packages.sh build test
+	cmake --preset develop
+	cmake --build build
+	ctest --test-dir build --parallel "$$(nproc)" --output-on-failure
+
+lint:
+	@tools/packages.sh build test lint
+	tools/lint.sh
+
+bench:
+	@tools/packages.sh build test
+	cmake --preset develop
+	cmake --build build --target benchmarks
+	bench/run.sh build/bench
+
+image:
+	deploy/image.sh
