@@ -3,7 +3,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 # It calls by method name, so it needs the messages and none of the generated stubs.
-add_library(pairing_client STATIC client.cc connection.cc cost.cc item_error.cc target.cc)
+add_library(pairing_client STATIC client.cc connection.cc cost.cc encodings.cc item_error.cc target.cc)
 target_include_directories(pairing_client PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(pairing_client PUBLIC pairing_messages gRPC::grpc++ absl::statusor absl::strings absl::time)
 
@@ -13,10 +13,13 @@ add_library(client_program STATIC
 target_link_libraries(client_program PUBLIC pairing_client absl::flags absl::flags_parse absl::str_format OpenSSL::Crypto)
 
 add_executable(pairing
-  cli/commands.cc cli/encoding_name.cc cli/line_reader.cc cli/main.cc cli/output.cc cli/pair_reader.cc)
+  cli/commands.cc cli/encoding_name.cc cli/line_reader.cc cli/main.cc cli/output.cc cli/pair_reader.cc
+  cli/snarkjs.cc cli/verify.cc)
 target_link_libraries(pairing PRIVATE client_program nlohmann_json::nlohmann_json)
 
-add_library(client_load STATIC load/histogram.cc load/oracle.cc load/report.cc load/runner.cc load/workload.cc)
+add_library(client_load STATIC
+  load/group_calls.cc load/histogram.cc load/oracle.cc load/pairing_calls.cc load/report.cc load/runner.cc
+  load/verify_calls.cc load/workload.cc)
 target_link_libraries(client_load PUBLIC client_program PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(pairing-load load/main.cc)

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "client/connection.h"
 #include "client/options.h"
 #include "pairing/v1/pairing.pb.h"
+#include "pairing/v1/verify.pb.h"
 
 namespace pairing::client {
 
@@ -23,14 +26,25 @@ class Client {
   absl::StatusOr<v1::Curve> FindCurve(absl::string_view name) const;
 
   absl::StatusOr<v1::PairResponse> Pair(const v1::PairRequest& request) const;
-  // One RPC, and so RESOURCE_EXHAUSTED past the server's limits: the client cannot multiply partial products.
-  absl::StatusOr<v1::PairProductResponse> PairProduct(const v1::PairProductRequest& request) const;
 
   // These take lists of any length, and send them in as many RPCs as the limits need, one after another. There is a
   // result for every item or an error for the whole. Indices in errors and verdicts are those of the caller's list.
   absl::StatusOr<v1::PairBatchResponse> PairBatch(v1::PairBatchRequest request) const;
   absl::StatusOr<v1::CheckResponse> Check(v1::CheckRequest request) const;
   absl::StatusOr<v1::MultiplyResponse> Multiply(v1::MultiplyRequest request) const;
+  absl::StatusOr<v1::HashToCurveResponse> HashToCurve(v1::HashToCurveRequest request) const;
+  absl::StatusOr<v1::ConvertResponse> Convert(v1::ConvertRequest request) const;
+  absl::StatusOr<v1::VerifyGroth16Response> VerifyGroth16(v1::VerifyGroth16Request request) const;
+  absl::StatusOr<v1::VerifyBlsResponse> VerifyBls(v1::VerifyBlsRequest request) const;
+  absl::StatusOr<v1::VerifyKzgResponse> VerifyKzg(v1::VerifyKzgRequest request) const;
+
+  // These too take lists of any length. Where one needs several RPCs, a last one combines their results.
+  absl::StatusOr<v1::PairProductResponse> PairProduct(v1::PairProductRequest request) const;
+  absl::StatusOr<v1::MultiplySumResponse> MultiplySum(v1::MultiplySumRequest request) const;
+
+  // The sum of `elements`, which in GT is their product, by a MultiplySum whose scalars are 1.
+  absl::StatusOr<std::string> Sum(absl::string_view curve, v1::Encoding encoding, v1::Group group,
+                                  const std::vector<std::string>& elements, bool compressed = false) const;
 
  private:
   Client(Connection connection, v1::ListCurvesResponse server)

@@ -42,6 +42,10 @@ Cost CostOfItem(const Message& item, size_t result_bytes) {
   return {1 + CountEntries(item), FieldBytes(item.ByteSizeLong()), FieldBytes(result_bytes)};
 }
 
+Cost CostOfItem(const std::string& item, size_t result_bytes) {
+  return {1, FieldBytes(item.size()), FieldBytes(result_bytes)};
+}
+
 bool Fits(const Cost& cost, const v1::Limits& limits) {
   return cost.entries <= limits.max_entries() && cost.request_bytes <= limits.max_request_bytes() &&
          cost.response_bytes <= limits.max_response_bytes();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "pairing/v1/pairing.pb.h"
 
@@ -24,6 +25,7 @@ size_t CountEntries(const google::protobuf::Message& message);
 Cost CostOfRequest(const google::protobuf::Message& request);
 // One more item in a request's list, whose result has `result_bytes`.
 Cost CostOfItem(const google::protobuf::Message& item, size_t result_bytes);
+Cost CostOfItem(const std::string& item, size_t result_bytes);
 
 bool Fits(const Cost& cost, const v1::Limits& limits);
 

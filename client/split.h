@@ -8,24 +8,24 @@
 #include "client/connection.h"
 #include "client/cost.h"
 #include "client/item_error.h"
+#include "client/status_macros.h"
 #include "pairing/v1/pairing.pb.h"
 
 namespace pairing::client {
 
-// Sends a request whose items are independent, in pieces that fit `limits`, and joins the responses.
+// Sends a request in pieces that fit `limits`, and passes each response to `take`, which returns a status, with the
+// position of the piece's first item.
 //
 // `list` is the field of `request` that holds the items, under the name `list_name`; it is overwritten. Every piece
-// repeats the other fields. The response has one list, with a result of at most `result_bytes` for each item.
-template <class Response, class Item>
-absl::StatusOr<Response> CallInPieces(const Connection& connection, v1::Limits limits,
-                                      const google::protobuf::Message& request,
-                                      google::protobuf::RepeatedPtrField<Item>& list, absl::string_view list_name,
-                                      size_t result_bytes) {
+// repeats the other fields. An item adds at most `result_bytes` to the response.
+template <class Response, class Item, class Take>
+absl::Status ForEachPiece(const Connection& connection, v1::Limits limits, const google::protobuf::Message& request,
+                          google::protobuf::RepeatedPtrField<Item>& list, absl::string_view list_name,
+                          size_t result_bytes, Take take) {
   google::protobuf::RepeatedPtrField<Item> items;
   items.Swap(&list);
   const Cost other_fields = CostOfRequest(request);
 
-  Response whole;
   int done = 0;
   while (true) {
     // An empty list, and an item that is too large alone, go out all the same: the server words the refusal.
@@ -49,19 +49,33 @@ absl::StatusOr<Response> CallInPieces(const Connection& connection, v1::Limits l
       continue;
     }
     if (!status.ok()) return absl::Status(status.code(), ShiftIndex(status.message(), list_name, done));
+    PAIRING_RETURN_IF_ERROR(take(piece, done));
+    done += list.size();
+    if (done == items.size()) return absl::OkStatus();
+  }
+}
+
+// The same for an RPC whose response is one list, with a result for each item. It joins the responses.
+template <class Response, class Item>
+absl::StatusOr<Response> CallInPieces(const Connection& connection, const v1::Limits& limits,
+                                      const google::protobuf::Message& request,
+                                      google::protobuf::RepeatedPtrField<Item>& list, absl::string_view list_name,
+                                      size_t result_bytes) {
+  Response whole;
+  const auto join = [&](Response& piece, int first) {
     if (CountEntries(piece) != static_cast<size_t>(list.size())) {
       return absl::InternalError("the server did not send one result for each item");
     }
-
     if constexpr (requires { piece.verdicts(); }) {
       for (v1::Verdict& verdict : *piece.mutable_verdicts()) {
-        if (!verdict.error().empty()) verdict.set_error(ShiftIndex(verdict.error(), list_name, done));
+        if (!verdict.error().empty()) verdict.set_error(ShiftIndex(verdict.error(), list_name, first));
       }
     }
     whole.MergeFrom(piece);
-    done += list.size();
-    if (done == items.size()) return whole;
-  }
+    return absl::OkStatus();
+  };
+  PAIRING_RETURN_IF_ERROR(ForEachPiece<Response>(connection, limits, request, list, list_name, result_bytes, join));
+  return whole;
 }
 
 }  // namespace pairing::client

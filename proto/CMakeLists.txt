@@ -6,10 +6,10 @@ endif()
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # pairing_messages holds the messages alone. pairing_proto adds the gRPC stubs.
-# Both are included as "pairing/v1/pairing.pb.h" and "pairing/v1/pairing.grpc.pb.h".
+# Their headers are included as "pairing/v1/pairing.pb.h", "pairing/v1/verify.grpc.pb.h" and so on.
 add_library(pairing_messages STATIC)
 add_library(pairing_proto STATIC)
-foreach(name pairing)
+foreach(name common curve pairing verify)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/pairing/v1/${name}.proto)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/pairing/v1/${name})
   add_custom_command(
@@ -19,7 +19,9 @@ foreach(name pairing)
     DEPENDS ${source}
     VERBATIM)
   target_sources(pairing_messages PRIVATE ${stem}.pb.cc)
-  target_sources(pairing_proto PRIVATE ${stem}.grpc.pb.cc)
+endforeach()
+foreach(name pairing verify)
+  target_sources(pairing_proto PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/pairing/v1/${name}.grpc.pb.cc)
 endforeach()
 target_include_directories(pairing_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pairing_messages PUBLIC protobuf::libprotobuf)

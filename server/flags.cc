@@ -21,7 +21,9 @@ ABSL_FLAG(std::string, tls_client_ca, "", "PEM file of the authorities that must
 ABSL_FLAG(bool, allow_plaintext, false, "Serve without TLS on an address other than loopback");
 ABSL_FLAG(std::string, backend, "auto", "Arithmetic: auto, portable, adx, avx2 or aarch64");
 ABSL_FLAG(int, workers, 0, "Threads that compute. 0 is one for each CPU that affinity and the cgroup quota allow");
-ABSL_FLAG(int, cache_mib, 64, "Memory for precomputed fixed_g2 points. It fills on demand");
+ABSL_FLAG(int, cache_mib, 64,
+          "Memory for precomputed G2 points: fixed_g2, Groth16 keys and tau_g2. It fills on demand");
+ABSL_FLAG(int, key_cache_mib, 256, "Memory for validated BLS public keys. It fills on demand");
 ABSL_FLAG(int, queue_mib, 192, "Memory for admitted calls and their unsent replies");
 ABSL_FLAG(int, max_streams, 256, "Calls that one connection may have open at once");
 ABSL_FLAG(double, max_call_seconds, 10, "The most CPU time that one call may be estimated to take");
@@ -94,6 +96,7 @@ Flags ParseFlags(int argc, char** argv) {
       .backend = GetBackend(),
       .workers = workers > 0 ? workers : UsableCpus(),
       .cache_bytes = static_cast<size_t>(InRange(FLAGS_cache_mib, 0, kTebibyteInMib)) << 20,
+      .key_cache_bytes = static_cast<size_t>(InRange(FLAGS_key_cache_mib, 0, kTebibyteInMib)) << 20,
       .queue_bytes = static_cast<size_t>(InRange(FLAGS_queue_mib, 1, kTebibyteInMib)) << 20,
       .max_streams = InRange(FLAGS_max_streams, 1, 65536),
       .max_call_seconds = InRange(FLAGS_max_call_seconds, 1e-6, kDay),

@@ -17,6 +17,7 @@ struct Flags {
   core::Backend backend;
   int workers;
   size_t cache_bytes;
+  size_t key_cache_bytes;
   size_t queue_bytes;
   int max_streams;
   double max_call_seconds;

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "pairing/v1/pairing.grpc.pb.h"
+#include "pairing/v1/verify.grpc.pb.h"
 #include "server/dispatcher.h"
 #include "server/limits.h"
 
@@ -32,13 +33,16 @@ struct Stack : Base {};
 template <class Base, template <class> class First, template <class> class... Rest>
 struct Stack<Base, First, Rest...> : First<Stack<Base, Rest...>> {};
 
-class PairingService final
-    : public Stack<
-          v1::PairingService::Service,  //
-          v1::PairingService::WithRawCallbackMethod_ListCurves,
-          v1::PairingService::WithRawCallbackMethod_Pair,  //
-          v1::PairingService::WithRawCallbackMethod_PairBatch, v1::PairingService::WithRawCallbackMethod_PairProduct,
-          v1::PairingService::WithRawCallbackMethod_Check, v1::PairingService::WithRawCallbackMethod_Multiply> {
+class PairingService final : public Stack<v1::PairingService::Service,                            //
+                                          v1::PairingService::WithRawCallbackMethod_ListCurves,   //
+                                          v1::PairingService::WithRawCallbackMethod_Pair,         //
+                                          v1::PairingService::WithRawCallbackMethod_PairBatch,    //
+                                          v1::PairingService::WithRawCallbackMethod_PairProduct,  //
+                                          v1::PairingService::WithRawCallbackMethod_Check,        //
+                                          v1::PairingService::WithRawCallbackMethod_Multiply,     //
+                                          v1::PairingService::WithRawCallbackMethod_MultiplySum,  //
+                                          v1::PairingService::WithRawCallbackMethod_HashToCurve,  //
+                                          v1::PairingService::WithRawCallbackMethod_Convert> {
  public:
   explicit PairingService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
@@ -49,6 +53,24 @@ class PairingService final
   PAIRING_RAW_HANDLER(PairProduct)
   PAIRING_RAW_HANDLER(Check)
   PAIRING_RAW_HANDLER(Multiply)
+  PAIRING_RAW_HANDLER(MultiplySum)
+  PAIRING_RAW_HANDLER(HashToCurve)
+  PAIRING_RAW_HANDLER(Convert)
+
+  Dispatcher& dispatcher_;
+};
+
+class VerifyService final : public Stack<v1::VerifyService::Service,                              //
+                                         v1::VerifyService::WithRawCallbackMethod_VerifyGroth16,  //
+                                         v1::VerifyService::WithRawCallbackMethod_VerifyBls,      //
+                                         v1::VerifyService::WithRawCallbackMethod_VerifyKzg> {
+ public:
+  explicit VerifyService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+
+ private:
+  PAIRING_RAW_HANDLER(VerifyGroth16)
+  PAIRING_RAW_HANDLER(VerifyBls)
+  PAIRING_RAW_HANDLER(VerifyKzg)
 
   Dispatcher& dispatcher_;
 };
@@ -113,6 +135,7 @@ struct GrpcPort::Parts {
 
   Dispatcher dispatcher;
   PairingService pairing_service{dispatcher};
+  VerifyService verify_service{dispatcher};
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -126,13 +149,16 @@ GrpcPort::GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& 
   BoundConnections(builder, flags);
   builder.AddListeningPort(flags.listen.ToString(), Credentials(flags.tls), &address_.port);
   builder.RegisterService(&parts_->pairing_service);
+  builder.RegisterService(&parts_->verify_service);
   parts_->server = builder.BuildAndStart();
   if (parts_->server == nullptr) {
     throw std::runtime_error("--listen: cannot listen on " + flags.listen.ToString() +
                              ": the port is in use or not permitted, or the address is not on this machine");
   }
   // Health knows only the empty name by itself.
-  parts_->server->GetHealthCheckService()->SetServingStatus(v1::PairingService::service_full_name(), true);
+  for (const char* service : {v1::PairingService::service_full_name(), v1::VerifyService::service_full_name()}) {
+    parts_->server->GetHealthCheckService()->SetServingStatus(service, true);
+  }
 }
 
 // The deadline lets the last replies leave. It must be short, as a watcher of health never ends its call.

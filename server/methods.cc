@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pairing/v1/pairing.pb.h"
+#include "pairing/v1/verify.pb.h"
 #include "server/errors.h"
 #include "server/limits.h"
 #include "server/parse.h"
@@ -50,6 +51,19 @@ size_t FieldBytes(size_t count, size_t length) {
   return count * (1 + google::protobuf::io::CodedOutputStream::VarintSize64(length) + length);
 }
 
+// Where an encoding has only a compressed form, results take it unasked.
+size_t ResultBytes(const Engine& engine, Encoding encoding, core::Group group, bool compressed) {
+  const size_t asked = engine.ElementBytes(encoding, group, compressed);
+  return asked != 0 ? asked : engine.ElementBytes(encoding, group, true);
+}
+
+constexpr char kUseAnyGroup[] = "use GROUP_G1, GROUP_G2 or GROUP_GT";
+constexpr char kUsePointGroup[] = "use GROUP_G1 or GROUP_G2";
+constexpr char kUseListedEncoding[] = "ListCurves gives the encodings of each curve";
+
+constexpr auto kFillElements = [](std::vector<std::string> elements, auto& response) {
+  ToProto(std::move(elements), *response.mutable_elements());
+};
 constexpr auto kFillGt = [](std::string gt, auto& response) { response.set_gt(std::move(gt)); };
 constexpr auto kFillVerdicts = [](const std::vector<core::Verdict>& verdicts, auto& response) {
   ToProto(verdicts, *response.mutable_verdicts());
@@ -86,13 +100,64 @@ Result<Work> WorkFor(const v1::CheckRequest& request, const Engine& engine, Enco
 
 Result<Work> WorkFor(const v1::MultiplyRequest& request, const Engine& engine, Encoding encoding) {
   const std::optional<core::Group> group = FromProto(request.group());
-  if (!group) return Error{"group", Reason::kUnsupported, "use GROUP_G1 or GROUP_G2"};
+  if (!group) return Error{"group", Reason::kUnsupported, kUseAnyGroup};
   return MakeWork<v1::MultiplyResponse>(
       engine.Multiply({encoding, *group, FromProto(request.terms()), request.compressed()}),
-      FieldBytes(request.terms_size(), ElementBytes(engine.info(), *group, request.compressed())), 0,
-      [](std::vector<std::string> elements, auto& response) {
-        ToProto(std::move(elements), *response.mutable_elements());
-      });
+      FieldBytes(request.terms_size(), ResultBytes(engine, encoding, *group, request.compressed())), 0, kFillElements);
+}
+
+Result<Work> WorkFor(const v1::MultiplySumRequest& request, const Engine& engine, Encoding encoding) {
+  const std::optional<core::Group> group = FromProto(request.group());
+  if (!group) return Error{"group", Reason::kUnsupported, kUseAnyGroup};
+  return MakeWork<v1::MultiplySumResponse>(
+      engine.MultiplySum(
+          {encoding, *group, FromProto(request.terms()), request.compressed(), request.public_scalars()}),
+      FieldBytes(1, ResultBytes(engine, encoding, *group, request.compressed())), 0,
+      [](std::string element, auto& response) { response.set_element(std::move(element)); });
+}
+
+Result<Work> WorkFor(const v1::HashToCurveRequest& request, const Engine& engine, Encoding encoding) {
+  const std::optional<core::Group> group = FromProto(request.group());
+  if (!group) return Error{"group", Reason::kUnsupported, kUsePointGroup};
+  return MakeWork<v1::HashToCurveResponse>(
+      engine.HashToCurve({encoding, *group, request.dst(), FromProto(request.messages()), request.compressed()}),
+      FieldBytes(request.messages_size(), ResultBytes(engine, encoding, *group, request.compressed())), 0,
+      [](std::vector<std::string> points, auto& response) { ToProto(std::move(points), *response.mutable_points()); });
+}
+
+Result<Work> WorkFor(const v1::ConvertRequest& request, const Engine& engine, Encoding encoding) {
+  const std::optional<core::Group> group = FromProto(request.group());
+  if (!group) return Error{"group", Reason::kUnsupported, kUseAnyGroup};
+  const std::optional<Encoding> to = FromProto(request.to_encoding());
+  if (!to) return Error{"to_encoding", Reason::kUnsupported, kUseListedEncoding};
+  return MakeWork<v1::ConvertResponse>(
+      engine.Convert({encoding, *group, FromProto(request.elements()), *to, request.compressed()}),
+      FieldBytes(request.elements_size(), ResultBytes(engine, *to, *group, request.compressed())), 0, kFillElements);
+}
+
+// For the metrics, the three below count the pairs of each item's equation as it is usually written.
+Result<Work> WorkFor(const v1::VerifyGroth16Request& request, const Engine& engine, Encoding encoding) {
+  const size_t proofs = request.proofs_size();
+  return MakeWork<v1::VerifyGroth16Response>(
+      engine.VerifyGroth16(
+          {encoding, FromProto(request.key()), FromProto(request.proofs()), request.allow_forgeable_key()}),
+      MaxVerdictBytes(proofs), 4 * proofs, kFillVerdicts);
+}
+
+Result<Work> WorkFor(const v1::VerifyBlsRequest& request, const Engine& engine, Encoding encoding) {
+  const std::optional<core::Group> key_group = FromProto(request.key_group());
+  if (!key_group) return Error{"key_group", Reason::kUnsupported, kUsePointGroup};
+  size_t pairs = 0;
+  for (const v1::BlsItem& item : request.items()) pairs += 1 + item.messages_size();
+  return MakeWork<v1::VerifyBlsResponse>(
+      engine.VerifyBls({encoding, *key_group, request.dst(), FromProto(request.items())}),
+      MaxVerdictBytes(request.items_size()), pairs, kFillVerdicts);
+}
+
+Result<Work> WorkFor(const v1::VerifyKzgRequest& request, const Engine& engine, Encoding encoding) {
+  const size_t openings = request.openings_size();
+  return MakeWork<v1::VerifyKzgResponse>(engine.VerifyKzg({encoding, request.tau_g2(), FromProto(request.openings())}),
+                                         MaxVerdictBytes(openings), 2 * openings, kFillVerdicts);
 }
 
 Plan Refuse(absl::Status status, const Engine* engine = nullptr) {
@@ -135,10 +200,12 @@ Plan PlanOnCurve(std::string_view bytes, const Context& context) {
   const auto refuse = [&](const Error& error) { return Refuse(ToStatus(error), &engine); };
 
   const std::optional<Encoding> encoding = FromProto(request->encoding());
-  if (!encoding) return refuse({"encoding", Reason::kUnsupported, "ListCurves gives the encodings of each curve"});
+  if (!encoding) return refuse({"encoding", Reason::kUnsupported, kUseListedEncoding});
 
   size_t fixed_g2 = 0;
   if constexpr (requires { request->fixed_g2(); }) fixed_g2 = request->fixed_g2_size();
+  if constexpr (requires { request->key(); }) fixed_g2 = 3;     // beta, gamma and delta
+  if constexpr (requires { request->tau_g2(); }) fixed_g2 = 2;  // With the generator.
   if (fixed_g2 > kMaxFixedG2) {
     return refuse({"fixed_g2", Reason::kTooLarge,
                    absl::StrCat("it has ", fixed_g2, " points, and the limit is ", kMaxFixedG2,
@@ -163,7 +230,7 @@ Plan PlanListCurves(std::string_view bytes, const Context& context) {
   if (const auto entries = ParseRequest(bytes, request); !entries.ok()) return Refuse(entries.status());
 
   v1::ListCurvesResponse response;
-  for (const auto& engine : context.engines.all()) *response.add_curves() = ToProto(engine->info());
+  for (const auto& engine : context.engines.all()) *response.add_curves() = ToProto(*engine);
   response.set_backend(std::string(core::Name(context.engines.backend())));
   v1::Limits& limits = *response.mutable_limits();
   limits.set_max_request_bytes(kMaxRequestBytes);
@@ -184,6 +251,12 @@ constexpr auto kMethods = std::to_array<Method>({
     {"PairProduct", PlanOnCurve<v1::PairProductRequest>},
     {"Check", PlanOnCurve<v1::CheckRequest>},
     {"Multiply", PlanOnCurve<v1::MultiplyRequest>},
+    {"MultiplySum", PlanOnCurve<v1::MultiplySumRequest>},
+    {"HashToCurve", PlanOnCurve<v1::HashToCurveRequest>},
+    {"Convert", PlanOnCurve<v1::ConvertRequest>},
+    {"VerifyGroth16", PlanOnCurve<v1::VerifyGroth16Request>},
+    {"VerifyBls", PlanOnCurve<v1::VerifyBlsRequest>},
+    {"VerifyKzg", PlanOnCurve<v1::VerifyKzgRequest>},
 });
 
 }  // namespace

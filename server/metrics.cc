@@ -119,6 +119,7 @@ std::vector<MetricFamily> Metrics::Collect() const {
   constexpr MetricType kGauge = MetricType::Gauge;
   const Scheduler::Stats load = scheduler_.stats();
   const core::CacheStats cache = engines_.cache_stats();
+  const core::CacheStats keys = engines_.key_cache_stats();
   std::vector<MetricFamily> families = registry_.Collect();
   families.insert(
       families.end(),
@@ -130,6 +131,9 @@ std::vector<MetricFamily> Metrics::Collect() const {
           Sample(kCounter, "pairing_cache_hits_total", "Fixed G2 points found in the cache.", cache.hits),
           Sample(kCounter, "pairing_cache_misses_total", "Fixed G2 points not found in the cache.", cache.misses),
           Sample(kGauge, "pairing_cache_bytes", "Size of the cache of fixed G2 points.", cache.bytes),
+          Sample(kCounter, "pairing_key_cache_hits_total", "BLS public keys found in their cache.", keys.hits),
+          Sample(kCounter, "pairing_key_cache_misses_total", "BLS public keys not found in their cache.", keys.misses),
+          Sample(kGauge, "pairing_key_cache_bytes", "Size of the cache of BLS public keys.", keys.bytes),
           Sample(kGauge, "pairing_build_info", "Always 1.", 1,
                  {{"backend", std::string(core::Name(engines_.backend()))}, {"version", PAIRING_VERSION}}),
           Sample(kCounter, "process_cpu_seconds_total", "User and system CPU time.",

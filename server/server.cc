@@ -12,6 +12,7 @@ core::EngineOptions EngineOptionsFor(const Flags& flags) {
   core::EngineOptions options;
   options.backend = flags.backend;
   options.cache_bytes = flags.cache_bytes;
+  options.key_cache_bytes = flags.key_cache_bytes;
   return options;
 }
 

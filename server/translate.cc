@@ -11,8 +11,15 @@ namespace {
 
 constexpr size_t kWholeErrors = 16;
 
-constexpr std::array kEncodings = {std::pair{v1::ENCODING_UNSPECIFIED, core::Encoding::kStandard}};
-constexpr std::array kGroups = {std::pair{v1::GROUP_G1, core::Group::kG1}, std::pair{v1::GROUP_G2, core::Group::kG2}};
+constexpr std::array kEncodings = {
+    std::pair{v1::ENCODING_UNSPECIFIED, core::Encoding::kStandard},
+    std::pair{v1::ENCODING_EIP2537, core::Encoding::kEip2537},
+    std::pair{v1::ENCODING_GNARK, core::Encoding::kGnark},
+    std::pair{v1::ENCODING_ARKWORKS, core::Encoding::kArkworks},
+    std::pair{v1::ENCODING_MCL, core::Encoding::kMcl},
+};
+constexpr std::array kGroups = {std::pair{v1::GROUP_G1, core::Group::kG1}, std::pair{v1::GROUP_G2, core::Group::kG2},
+                                std::pair{v1::GROUP_GT, core::Group::kGt}};
 constexpr std::array kVariants = {std::pair{v1::VARIANT_UNSPECIFIED, core::Variant::kOptimalAte},
                                   std::pair{v1::VARIANT_TATE, core::Variant::kTate}};
 
@@ -42,7 +49,24 @@ core::Equation FromProto(const v1::Equation& equation) {
 
 core::Term FromProto(const v1::Term& term) { return {term.element(), term.scalar()}; }
 
-v1::Curve ToProto(const core::CurveInfo& info) {
+core::Groth16Key FromProto(const v1::Groth16Key& key) {
+  return {key.alpha_g1(), key.beta_g2(), key.gamma_g2(), key.delta_g2(), FromProto(key.ic())};
+}
+
+core::Groth16Proof FromProto(const v1::Groth16Proof& proof) {
+  return {proof.a(), proof.b(), proof.c(), FromProto(proof.public_inputs())};
+}
+
+core::BlsItem FromProto(const v1::BlsItem& item) {
+  return {FromProto(item.public_keys()), FromProto(item.messages()), item.signature()};
+}
+
+core::KzgOpening FromProto(const v1::KzgOpening& opening) {
+  return {opening.commitment(), opening.z(), opening.y(), opening.proof()};
+}
+
+v1::Curve ToProto(const core::Engine& engine) {
+  const core::CurveInfo& info = engine.info();
   v1::Curve curve;
   curve.set_name(std::string(info.name));
   curve.set_family(std::string(info.family));
@@ -57,15 +81,18 @@ v1::Curve ToProto(const core::CurveInfo& info) {
   curve.set_security_bits(info.security_bits);
   curve.set_security_source(std::string(info.security_source));
   for (const auto& [proto, encoding] : kEncodings) {
-    if (std::ranges::count(info.encodings, encoding) > 0) curve.add_encodings(proto);
+    if (std::ranges::count(info.encodings, encoding) == 0) continue;
+    curve.add_encodings(proto);
+    v1::Sizes& sizes = *curve.add_encoding_sizes();
+    sizes.set_encoding(proto);
+    sizes.set_scalar(info.scalar_bytes);
+    sizes.set_g1(engine.ElementBytes(encoding, core::Group::kG1, false));
+    sizes.set_g2(engine.ElementBytes(encoding, core::Group::kG2, false));
+    sizes.set_gt(engine.ElementBytes(encoding, core::Group::kGt, false));
+    sizes.set_g1_compressed(engine.ElementBytes(encoding, core::Group::kG1, true));
+    sizes.set_g2_compressed(engine.ElementBytes(encoding, core::Group::kG2, true));
+    if (encoding == core::Encoding::kStandard) *curve.mutable_sizes() = sizes;
   }
-  v1::Sizes& sizes = *curve.mutable_sizes();
-  sizes.set_scalar(info.scalar_bytes);
-  sizes.set_g1(info.g1_bytes);
-  sizes.set_g2(info.g2_bytes);
-  sizes.set_gt(info.gt_bytes);
-  sizes.set_g1_compressed(info.g1_compressed_bytes);
-  sizes.set_g2_compressed(info.g2_compressed_bytes);
   return curve;
 }
 
@@ -87,15 +114,5 @@ void ToProto(const std::vector<core::Verdict>& verdicts, Repeated<v1::Verdict>& 
 
 // A reason with its tags and lengths takes under 32 bytes, and a whole message at most 1 KiB more.
 size_t MaxVerdictBytes(size_t verdicts) { return 32 * verdicts + 1024 * std::min(verdicts, kWholeErrors); }
-
-size_t ElementBytes(const core::CurveInfo& info, core::Group group, bool compressed) {
-  switch (group) {
-    case core::Group::kG1:
-      return compressed ? info.g1_compressed_bytes : info.g1_bytes;
-    case core::Group::kG2:
-      return compressed ? info.g2_compressed_bytes : info.g2_bytes;
-  }
-  __builtin_unreachable();
-}
 
 }  // namespace pairing::server

@@ -8,6 +8,7 @@
 #include "client/cli/line_reader.h"
 #include "client/cli/output.h"
 #include "client/cli/pair_reader.h"
+#include "client/encodings.h"
 #include "client/item_error.h"
 #include "client/program/multiples.h"
 #include "client/program/progress.h"
@@ -50,7 +51,8 @@ absl::Status Locate(const absl::Status& status, Lines lines) {
 absl::StatusOr<PairReader> OpenInput(const Invocation& invocation) {
   PAIRING_ASSIGN_OR_RETURN(LineReader lines,
                            LineReader::Open(invocation.operands.empty() ? "-" : invocation.operands[0]));
-  return PairReader(std::move(lines), invocation.curve.sizes(), !invocation.fixed_g2.empty());
+  const auto bytes = [&](v1::Group group) { return ResultBytes(invocation.curve, invocation.encoding, group, false); };
+  return PairReader(std::move(lines), bytes(v1::GROUP_G1), bytes(v1::GROUP_G2), !invocation.fixed_g2.empty());
 }
 
 // What a chunk of lines gives.
@@ -113,6 +115,13 @@ absl::StatusOr<Results> CheckLines(const Invocation& invocation, Lines lines) {
   return results;
 }
 
+absl::StatusOr<std::vector<std::string>> Multiples(const Invocation& invocation, v1::Group group,
+                                                   const std::vector<std::string>& scalars) {
+  auto points = MultiplesOfGenerator(invocation.client, invocation.curve, group, scalars);
+  if (!points.ok() || invocation.encoding == v1::ENCODING_UNSPECIFIED) return points;
+  return FromStandard(invocation.client, invocation.curve, group, *points, invocation.encoding, false);
+}
+
 absl::StatusOr<Exit> Finish(absl::string_view output) {
   PAIRING_RETURN_IF_ERROR(Print(output));
   return Exit::kDone;
@@ -134,8 +143,8 @@ absl::StatusOr<Exit> Random(const Invocation& invocation) {
       a.push_back(scalars.Random());
       b.push_back(scalars.Random());
     }
-    PAIRING_ASSIGN_OR_RETURN(const auto g1, MultiplesOfGenerator(invocation.client, invocation.curve, v1::GROUP_G1, a));
-    PAIRING_ASSIGN_OR_RETURN(const auto g2, MultiplesOfGenerator(invocation.client, invocation.curve, v1::GROUP_G2, b));
+    PAIRING_ASSIGN_OR_RETURN(const auto g1, Multiples(invocation, v1::GROUP_G1, a));
+    PAIRING_ASSIGN_OR_RETURN(const auto g2, Multiples(invocation, v1::GROUP_G2, b));
     std::string output;
     for (size_t i = 0; i < a.size(); ++i) output += FormatPair(g1[i], g2[i], invocation.json);
     progress.Erase();
@@ -158,13 +167,24 @@ absl::StatusOr<Exit> Batch(const Invocation& invocation) { return Stream(invocat
 
 absl::StatusOr<Exit> Product(const Invocation& invocation) {
   PAIRING_ASSIGN_OR_RETURN(PairReader reader, OpenInput(invocation));
-  // Reading stops early only past a limit, and then the client refuses the request.
-  const v1::Limits& limits = invocation.client.server().limits();
-  PAIRING_ASSIGN_OR_RETURN(const std::vector<PairLine> lines,
-                           reader.Read(size_t{limits.max_entries()} + 1, size_t{limits.max_request_bytes()} + 1));
-  const auto response = invocation.client.PairProduct(NewPairsRequest<v1::PairProductRequest>(invocation, lines));
-  if (!response.ok()) return Locate(response.status(), lines);
-  return Finish(FormatGt(response->gt(), std::nullopt, invocation.json));
+  const Client& client = invocation.client;
+  Progress progress;
+  std::string product;
+  while (true) {
+    PAIRING_ASSIGN_OR_RETURN(const std::vector<PairLine> lines, reader.Read(kChunkPairs, kChunkBytes));
+    if (lines.empty()) break;
+    const auto response = client.PairProduct(NewPairsRequest<v1::PairProductRequest>(invocation, lines));
+    if (!response.ok()) return Locate(response.status(), lines);
+    if (product.empty()) {
+      product = response->gt();
+    } else {
+      PAIRING_ASSIGN_OR_RETURN(
+          product, client.Sum(invocation.curve.name(), invocation.encoding, v1::GROUP_GT, {product, response->gt()}));
+    }
+    progress.Show(absl::StrCat(lines.back().number, " lines done"));
+  }
+  progress.Erase();
+  return Finish(FormatGt(product, std::nullopt, invocation.json));
 }
 
 absl::StatusOr<Exit> Check(const Invocation& invocation) { return Stream(invocation, CheckLines); }

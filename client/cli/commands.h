@@ -18,6 +18,7 @@ struct Invocation {
   v1::Encoding encoding;
   bool json;
   bool tate;
+  bool allow_forgeable_key;
   std::string fixed_g2;  // Bytes, or empty.
   uint64_t count;
   uint64_t seed;
@@ -30,5 +31,6 @@ absl::StatusOr<Exit> Pair(const Invocation& invocation);
 absl::StatusOr<Exit> Batch(const Invocation& invocation);
 absl::StatusOr<Exit> Product(const Invocation& invocation);
 absl::StatusOr<Exit> Check(const Invocation& invocation);
+absl::StatusOr<Exit> Verify(const Invocation& invocation);
 
 }  // namespace pairing::client::cli

@@ -16,6 +16,12 @@ std::string EncodingName(int encoding) {
   return absl::AsciiStrToLower(absl::StripPrefix(v1::Encoding_Name(static_cast<v1::Encoding>(encoding)), "ENCODING_"));
 }
 
+std::vector<std::string> EncodingNames(const v1::Curve& curve) {
+  std::vector<std::string> names;
+  for (const int encoding : curve.encodings()) names.push_back(EncodingName(encoding));
+  return names;
+}
+
 absl::StatusOr<v1::Encoding> ParseEncoding(absl::string_view name) {
   std::vector<std::string> names;
   for (int i = 0; i < v1::Encoding_descriptor()->value_count(); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -10,6 +11,7 @@
 namespace pairing::client::cli {
 
 std::string EncodingName(int encoding);
+std::vector<std::string> EncodingNames(const v1::Curve& curve);
 absl::StatusOr<v1::Encoding> ParseEncoding(absl::string_view name);
 
 }  // namespace pairing::client::cli

@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/encoding_name.h"
 #include "client/cli/line_reader.h"
@@ -20,10 +21,11 @@
 #include "client/status_macros.h"
 
 ABSL_FLAG(std::string, curve, "", "The curve, as `pairing curves` names it");
-ABSL_FLAG(std::string, encoding, "standard", "The encoding of points and results");
+ABSL_FLAG(std::string, encoding, "standard", "The encoding of points and results, as `pairing curves` lists them");
 ABSL_FLAG(bool, json, false, "Print JSON, one object on each line");
 ABSL_FLAG(bool, tate, false, "Compute the Tate pairing, not the optimal ate pairing");
 ABSL_FLAG(std::string, fixed_g2, "", "A G2 point to pair with the G1 point on each line");
+ABSL_FLAG(bool, allow_forgeable_key, false, "Accept a Groth16 key under which anyone can prove anything");
 ABSL_FLAG(uint64_t, count, 1, "How many pairs to make");
 ABSL_FLAG(uint64_t, seed, 0, "A number other than 0 gives the same pairs each time");
 
@@ -48,9 +50,11 @@ constexpr Command kCommands[] = {
     {"batch", "--curve C [--fixed_g2 G2] [FILE]", 0, 1, "Compute the pairing of each pair", Batch},
     {"product", "--curve C [--fixed_g2 G2] [FILE]", 0, 1, "Compute the product of all the pairings", Product},
     {"check", "--curve C [FILE]", 0, 1, "Check that each line's product is 1", Check},
+    {"verify", "groth16 [--allow_forgeable_key] VERIFICATION_KEY PUBLIC PROOF", 4, 4,
+     "Verify a proof from snarkjs's three JSON files", Verify},
 };
 
-constexpr absl::string_view kCommandFlags[] = {"curve", "count", "seed", "tate", "fixed_g2"};
+constexpr absl::string_view kCommandFlags[] = {"curve", "count", "seed", "tate", "fixed_g2", "allow_forgeable_key"};
 
 constexpr absl::string_view kNotes = R"(
 Points are hex, with or without 0x. Each line of FILE, or of standard input, holds G1 and G2 points
@@ -67,7 +71,8 @@ Example:
 std::string Usage() {
   std::string usage = "Computes pairings on a pairingd server.\n\nUsage:\n";
   for (const Command& command : kCommands) {
-    absl::StrAppendFormat(&usage, "  pairing %-7s %-33s %s\n", command.name, command.synopsis, command.summary);
+    absl::StrAppendFormat(&usage, "  pairing %s%s%s\n      %s\n", command.name, command.synopsis.empty() ? "" : " ",
+                          command.synopsis, command.summary);
   }
   return absl::StrCat(usage, kNotes);
 }
@@ -107,6 +112,10 @@ absl::StatusOr<Exit> Run(const std::vector<std::string>& arguments) {
   v1::Curve curve;
   if (command->Takes("curve")) {
     PAIRING_ASSIGN_OR_RETURN(curve, client.FindCurve(absl::GetFlag(FLAGS_curve)));
+    if (std::ranges::count(curve.encodings(), encoding) == 0) {
+      return absl::InvalidArgumentError(absl::StrCat("--encoding: UNSUPPORTED: on ", curve.name(), ", choose from ",
+                                                     absl::StrJoin(EncodingNames(curve), ", ")));
+    }
   }
   const uint64_t seed = absl::GetFlag(FLAGS_seed);
   return command->run({.client = client,
@@ -115,6 +124,7 @@ absl::StatusOr<Exit> Run(const std::vector<std::string>& arguments) {
                        .encoding = encoding,
                        .json = absl::GetFlag(FLAGS_json),
                        .tate = absl::GetFlag(FLAGS_tate),
+                       .allow_forgeable_key = absl::GetFlag(FLAGS_allow_forgeable_key),
                        .fixed_g2 = fixed_g2,
                        .count = absl::GetFlag(FLAGS_count),
                        .seed = seed != 0 ? seed : std::random_device()()});

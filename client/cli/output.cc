@@ -16,13 +16,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string JsonLine(const Json& object) { return object.dump() + "\n"; }
-
-std::vector<std::string> EncodingNames(const v1::Curve& curve) {
-  std::vector<std::string> names;
-  for (const int encoding : curve.encodings()) names.push_back(EncodingName(encoding));
-  return names;
-}
+// An error may name a file, and a file's name need not be UTF-8.
+std::string JsonLine(const Json& object) { return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 std::string ServerAsJson(const v1::ListCurvesResponse& server) {
   std::string text;
@@ -37,6 +32,9 @@ std::string ServerAsJson(const v1::ListCurvesResponse& server) {
     curve["g1_generator"] = absl::BytesToHexString(server.curves(i).g1_generator());
     curve["g2_generator"] = absl::BytesToHexString(server.curves(i).g2_generator());
     curve["encodings"] = EncodingNames(server.curves(i));
+    for (int j = 0; j < server.curves(i).encoding_sizes_size(); ++j) {
+      curve["encoding_sizes"][j]["encoding"] = EncodingName(server.curves(i).encoding_sizes(j).encoding());
+    }
   }
   return JsonLine(object);
 }
@@ -52,11 +50,12 @@ std::string ServerAsTable(const v1::ListCurvesResponse& server) {
                           absl::StrCat(sizes.gt()), absl::StrJoin(EncodingNames(curve), ", "));
   }
   const v1::Limits& limits = server.limits();
-  absl::StrAppendFormat(&table,
-                        "\nSecurity is an estimate in bits. Sizes are in bytes, uncompressed.\nBackend: %s\n"
-                        "Limits of a call: %d entries, %d fixed G2 points, %d bytes in, %d bytes out, %g s of CPU\n",
-                        server.backend(), limits.max_entries(), limits.max_fixed_g2(), limits.max_request_bytes(),
-                        limits.max_response_bytes(), limits.max_call_seconds());
+  absl::StrAppendFormat(
+      &table,
+      "\nSecurity is an estimate in bits. Sizes are in bytes, standard and uncompressed.\nBackend: %s\n"
+      "Limits of a call: %d entries, %d fixed G2 points, %d bytes in, %d bytes out, %g s of CPU\n",
+      server.backend(), limits.max_entries(), limits.max_fixed_g2(), limits.max_request_bytes(),
+      limits.max_response_bytes(), limits.max_call_seconds());
   return table;
 }
 
@@ -79,9 +78,17 @@ std::string FormatGt(const std::string& gt, std::optional<size_t> line, bool jso
   return JsonLine(object);
 }
 
-std::string FormatVerdict(bool valid, const std::string& error, size_t line, bool json) {
-  if (!json) return absl::StrCat("line ", line, ": ", !error.empty() ? "malformed" : valid ? "valid" : "false", "\n");
-  Json object = {{"line", line}, {"valid", valid}};
+std::string FormatVerdict(bool valid, const std::string& error, std::optional<size_t> line, bool json) {
+  if (!json) {
+    return absl::StrCat(line ? absl::StrCat("line ", *line, ": ") : "",
+                        !error.empty() ? "malformed"
+                        : valid        ? "valid"
+                                       : "false",
+                        "\n");
+  }
+  Json object;
+  if (line) object["line"] = *line;
+  object["valid"] = valid;
   if (!error.empty()) object["error"] = error;
   return JsonLine(object);
 }

@@ -42,14 +42,14 @@ absl::StatusOr<PairLine> PairReader::Parse(const Line& line) const {
     add_pair(fields[0])->set_fixed_g2_index(0);
   } else if (fields.size() == 1) {
     const std::string& run = fields[0];
-    const size_t pair_bytes = size_t{sizes_.g1()} + sizes_.g2();
+    const size_t pair_bytes = g1_bytes_ + g2_bytes_;
     if (pair_bytes == 0 || run.size() % pair_bytes != 0) {
       return LineError(line.number, absl::StrCat("WRONG_LENGTH: one field of ", run.size(),
                                                  " bytes; expected a G1 and a G2 point, or a run of pairs of ",
-                                                 pair_bytes, " bytes each on this curve"));
+                                                 pair_bytes, " bytes each in this curve and encoding"));
     }
     for (size_t at = 0; at < run.size(); at += pair_bytes) {
-      add_pair(run.substr(at, sizes_.g1()))->set_g2(run.substr(at + sizes_.g1(), sizes_.g2()));
+      add_pair(run.substr(at, g1_bytes_))->set_g2(run.substr(at + g1_bytes_, g2_bytes_));
     }
   } else if (fields.size() % 2 == 0) {
     for (size_t i = 0; i < fields.size(); i += 2) add_pair(fields[i])->set_g2(fields[i + 1]);

@@ -21,8 +21,9 @@ struct PairLine {
 // fixed G2 point, it is one G1 point, and its pair refers to fixed_g2[0]. The points are left for the server to judge.
 class PairReader {
  public:
-  PairReader(LineReader lines, v1::Sizes sizes, bool fixed_g2)
-      : lines_(std::move(lines)), sizes_(std::move(sizes)), fixed_g2_(fixed_g2) {}
+  // The lengths are those of the points in a run.
+  PairReader(LineReader lines, size_t g1_bytes, size_t g2_bytes, bool fixed_g2)
+      : lines_(std::move(lines)), g1_bytes_(g1_bytes), g2_bytes_(g2_bytes), fixed_g2_(fixed_g2) {}
 
   // Reads whole lines until they hold `pairs` pairs or `bytes` bytes of points. It gives none at the end of the input;
   // but input without a single pair is an error, so that an empty file never passes a check.
@@ -32,7 +33,8 @@ class PairReader {
   absl::StatusOr<PairLine> Parse(const Line& line) const;
 
   LineReader lines_;
-  v1::Sizes sizes_;
+  size_t g1_bytes_;
+  size_t g2_bytes_;
   bool fixed_g2_;
   bool empty_ = true;
 };

@@ -22,9 +22,10 @@
 
 ABSL_FLAG(std::vector<std::string>, curve, {}, "The curve, or several with commas between");
 ABSL_FLAG(std::vector<std::string>, rpc, {"pair"}, "The kind of call, or a mix such as pair:9,check:1");
-ABSL_FLAG(int, batch, 1, "Pairs, equations or terms in a call that takes a list");
+ABSL_FLAG(int, batch, 1, "Items in a call that takes a list: pairs, equations, terms, proofs and so on");
 ABSL_FLAG(int, equation_pairs, 2, "Pairs in an equation");
-ABSL_FLAG(double, false_share, 0, "The share of equations that are false, from 0 to 1");
+ABSL_FLAG(double, false_share, 0, "The share of equations, proofs, signatures or openings that are false, from 0 to 1");
+ABSL_FLAG(int, public_inputs, 1, "Public inputs of a Groth16 proof");
 ABSL_FLAG(int, fixed_g2, 0, "Take every pair's G2 point from a fixed_g2 list of this length");
 ABSL_FLAG(bool, distinct_fixed_g2, false, "Give every call new fixed_g2 points. It needs --count");
 ABSL_FLAG(uint64_t, seed, 1, "The seed of the points");
@@ -80,12 +81,14 @@ absl::StatusOr<Shape> ShapeFromFlags() {
                  .equation_pairs = absl::GetFlag(FLAGS_equation_pairs),
                  .false_share = absl::GetFlag(FLAGS_false_share),
                  .fixed_g2 = absl::GetFlag(FLAGS_fixed_g2),
-                 .distinct_fixed_g2 = absl::GetFlag(FLAGS_distinct_fixed_g2)};
+                 .distinct_fixed_g2 = absl::GetFlag(FLAGS_distinct_fixed_g2),
+                 .public_inputs = absl::GetFlag(FLAGS_public_inputs)};
   PAIRING_RETURN_IF_ERROR(Require(shape.batch >= 1, "--batch must be at least 1"));
   PAIRING_RETURN_IF_ERROR(Require(shape.equation_pairs >= 2, "--equation_pairs must be at least 2"));
   PAIRING_RETURN_IF_ERROR(
       Require(shape.false_share == 0 || (shape.false_share >= kMinFalseShare && shape.false_share <= 1),
               absl::StrCat("--false_share must be 0, or from ", kMinFalseShare, " to 1")));
+  PAIRING_RETURN_IF_ERROR(Require(shape.public_inputs >= 0, "--public_inputs must not be negative"));
   PAIRING_RETURN_IF_ERROR(Require(shape.fixed_g2 >= 0, "--fixed_g2 must not be negative"));
   PAIRING_RETURN_IF_ERROR(Require(!shape.distinct_fixed_g2 || (shape.fixed_g2 > 0 && absl::GetFlag(FLAGS_count) > 0),
                                   "--distinct_fixed_g2 needs --fixed_g2 and --count"));
@@ -153,9 +156,12 @@ absl::StatusOr<std::vector<Workload>> PrepareMix(const Client& client, const std
     PAIRING_ASSIGN_OR_RETURN(const v1::Curve curve, client.FindCurve(ingredient.curve));
     const double requests =
         RequestsToPrepare(shape, static_cast<double>(pace.count) * ingredient.weight / total_weight);
-    PAIRING_RETURN_IF_ERROR(Require(
-        requests * (static_cast<double>(shape.batch) * shape.equation_pairs + shape.fixed_g2) <= kMaxPreparedPairs,
-        "this would prepare over a million pairs; lower --batch, --equation_pairs, --fixed_g2 or --count"));
+    PAIRING_RETURN_IF_ERROR(
+        Require(requests * (static_cast<double>(shape.batch) * std::max(shape.equation_pairs, shape.public_inputs) +
+                            shape.fixed_g2) <=
+                    kMaxPreparedPairs,
+                "this would prepare over a million pairs; lower --batch, --equation_pairs, --public_inputs, --fixed_g2 "
+                "or --count"));
     const auto show = [&](size_t done) {
       progress.Show(absl::StrCat("preparing ", ingredient.kind, " ", curve.name(), ": ", done, " of ", requests));
     };

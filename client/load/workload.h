@@ -13,11 +13,12 @@ namespace pairing::client::load {
 
 // What the requests look like. Each kind of call heeds the parts that apply to it.
 struct Shape {
-  int batch = 1;           // Items in a request: pairs, equations or terms.
+  int batch = 1;           // Items in a request: pairs, equations, terms, proofs and so on.
   int equation_pairs = 2;  // At least 2.
   double false_share = 0;
   int fixed_g2 = 0;                // How many such points a request has. Its pairs take them in turn.
   bool distinct_fixed_g2 = false;  // Whether they are new in every request.
+  int public_inputs = 1;           // Of a Groth16 proof.
 };
 
 // A request and the only right response to it, both serialized.
@@ -44,7 +45,7 @@ std::string KindNames();
 absl::Status CheckShapeIsHeeded(const std::vector<std::string>& kinds, const Shape& shape);
 
 // Prepares `requests` exchanges with the server's help, and calls `prepared` after each. No point is used twice, other
-// than in fixed_g2, so that the server can merge nothing that real traffic would not let it.
+// than in fixed_g2 or a key, so that the server can merge nothing that real traffic would not let it.
 absl::StatusOr<Workload> Prepare(const Client& client, absl::string_view kind, const v1::Curve& curve,
                                  const Shape& shape, size_t requests, uint64_t seed,
                                  absl::FunctionRef<void(size_t)> prepared);

@@ -42,6 +42,12 @@ std::string Scalars::Add(const std::string& a, const std::string& b) const {
   return Encode(sum);
 }
 
+std::string Scalars::Subtract(const std::string& a, const std::string& b) const {
+  const Number difference = Decode(a);
+  Require(BN_mod_sub(difference.get(), difference.get(), Decode(b).get(), r_.get(), scratch_.get()) == 1);
+  return Encode(difference);
+}
+
 std::string Scalars::Multiply(const std::string& a, const std::string& b) const {
   const Number product = Decode(a);
   Require(BN_mod_mul(product.get(), product.get(), Decode(b).get(), r_.get(), scratch_.get()) == 1);

@@ -21,6 +21,7 @@ class Scalars {
   std::string Zero() const;
   std::string Random();
   std::string Add(const std::string& a, const std::string& b) const;
+  std::string Subtract(const std::string& a, const std::string& b) const;
   std::string Multiply(const std::string& a, const std::string& b) const;
   std::string Divide(const std::string& a, const std::string& b) const;  // b is not zero.
 

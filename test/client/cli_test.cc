@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <csignal>
 #include <set>
 #include <string>
@@ -209,8 +210,34 @@ TEST_F(CliTest, StreamsALongFile) {
   EXPECT_THAT(later.err, StartsWith("pairing: line 1101: g1: NOT_ON_CURVE"));
 }
 
-TEST_F(CliTest, RefusesAProductThatNoCallCouldHold) {
-  EXPECT_THAT(Refusal({"product", kCurveFlag}, Repeat(PairLine(0), 22000)), HasSubstr("a product cannot be split"));
+TEST_F(CliTest, MultipliesAProductOverSeveralCalls) {
+  std::string pairs;
+  for (int i = 0; i < 20; ++i) pairs += PairLine(i) + Repeat(std::string(2 * 192, '0') + "\n", 110);
+  EXPECT_EQ(Output({"product", kCurveFlag}, pairs), Vectors(kCurve)["product_of_first_20"].get<std::string>() + "\n");
+}
+
+TEST_F(CliTest, ReadsAndWritesOtherLibrariesBytes) {
+  for (const std::string library : {"gnark", "arkworks", "mcl"}) {
+    const json& rows = Vectors("interop/" + library)[kCurve];
+    const std::string line =
+        StrCat(rows[6]["g1_compressed"].get<std::string>(), " ", rows[1]["g2_compressed"].get<std::string>());
+    EXPECT_EQ(Output({"batch", kCurveFlag, "--encoding", library}, line), rows[6]["gt"].get<std::string>() + "\n");
+  }
+}
+
+TEST_F(CliTest, MakesRandomPairsAndReadsCallDataInEveryEncoding) {
+  const auto run = [this](std::vector<std::string> command, const char* encoding, const std::string& input = "") {
+    command.insert(command.end(), {"--curve=bls12_381", "--encoding", encoding});
+    return Output(command, input);
+  };
+  const std::vector<std::string> random = {"random", "--count=2", "--seed=7"};
+  const std::string standard = run({"product"}, "standard", run(random, "standard"));
+  for (const char* encoding : {"eip2537", "gnark", "arkworks", "mcl"}) {
+    const std::string call_data = absl::StrReplaceAll(run(random, encoding), {{" ", ""}, {"\n", ""}});
+    std::string product = FromHex(run({"product"}, encoding, call_data).substr(0, 2 * 576));
+    if (encoding == std::string("arkworks") || encoding == std::string("mcl")) std::ranges::reverse(product);
+    EXPECT_EQ(ToHex(product) + "\n", standard) << encoding;
+  }
 }
 
 TEST_F(CliTest, ExplainsABadCommandLine) {
@@ -221,6 +248,9 @@ TEST_F(CliTest, ExplainsABadCommandLine) {
   EXPECT_THAT(Refusal({"batch"}), HasSubstr("--curve is missing"));
   EXPECT_THAT(Refusal({"batch", "--curve=bn254"}), HasSubstr("alt_bn128"));
   EXPECT_THAT(Refusal({"batch", kCurveFlag, "--encoding=morse"}), HasSubstr("choose from standard"));
+  EXPECT_THAT(Refusal({"batch", kCurveFlag, "--encoding=eip2537"}), HasSubstr("on alt_bn128, choose from standard"));
+  EXPECT_THAT(Refusal({"verify", "plonk", "a", "b", "c"}), HasSubstr("takes the scheme groth16"));
+  EXPECT_THAT(Refusal({"verify", "groth16", "a"}), HasSubstr("VERIFICATION_KEY PUBLIC PROOF"));
   EXPECT_THAT(Refusal({"check", kCurveFlag, "--fixed_g2", G2(0)}), HasSubstr("check does not take --fixed_g2"));
   EXPECT_THAT(Refusal({"pair", kCurveFlag, G1(0)}), HasSubstr("too few arguments"));
   EXPECT_THAT(Refusal({"pair", kCurveFlag, G1(0), G2(0) + "xy"}), HasSubstr("G2 is not hex"));

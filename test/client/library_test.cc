@@ -162,11 +162,79 @@ TEST_F(LibraryTest, DoesNotBlameAnItemForTooManyFixedPoints) {
   EXPECT_THAT(client_.PairBatch(request).status().ToString(), StartsWith("RESOURCE_EXHAUSTED: fixed_g2: TOO_LARGE"));
 }
 
-TEST_F(LibraryTest, SaysThatAProductCannotBeSplit) {
-  auto request = PairsRequest<v1::PairProductRequest>(0);
-  for (uint32_t i = 0; i <= client_.server().limits().max_entries(); ++i) request.add_pairs();
-  EXPECT_THAT(client_.PairProduct(request).status().ToString(),
-              StartsWith("RESOURCE_EXHAUSTED: pairs: TOO_LARGE: a product cannot be split"));
+// The tests below pad their lists with unknown fields, which pass the limit on bytes at little cost.
+template <class Item>
+void Pad(Item& item) {
+  item.GetReflection()->MutableUnknownFields(&item)->AddLengthDelimited(15, std::string(1 << 20, 'x'));
+}
+
+TEST_F(LibraryTest, MultipliesThePiecesOfAProduct) {
+  auto request = PairsRequest<v1::PairProductRequest>(kRandomCases);
+  for (v1::PointPair& pair : *request.mutable_pairs()) Pad(pair);
+  EXPECT_EQ(Vectors()["product_of_first_20"], ToHex(client_.PairProduct(request).value().gt()));
+  request.mutable_pairs(17)->clear_g1();
+  EXPECT_THAT(client_.PairProduct(request).status().ToString(), StartsWith("INVALID_ARGUMENT: pairs[17].g1: "));
+}
+
+TEST_F(LibraryTest, AddsThePiecesOfASumInAnyEncoding) {
+  v1::ConvertRequest convert;
+  convert.set_curve(kCurve);
+  convert.set_group(v1::GROUP_G1);
+  convert.set_to_encoding(v1::ENCODING_ARKWORKS);
+  convert.set_compressed(true);
+  for (int i = 0; i < kRandomCases; ++i) convert.add_elements(FromHex(Case(i)["g1"]));
+  convert.add_elements(FromHex(Vectors()["g1_sum_of_b_times_g1"]));
+  const v1::ConvertResponse converted = client_.Convert(convert).value();
+
+  v1::MultiplySumRequest request;
+  request.set_curve(kCurve);
+  request.set_encoding(v1::ENCODING_ARKWORKS);
+  request.set_group(v1::GROUP_G1);
+  request.set_compressed(true);
+  for (int i = 0; i < kRandomCases; ++i) {
+    const std::string big_endian = FromHex(Case(i)["b"]);
+    v1::Term& term = *request.add_terms();
+    term.set_element(converted.elements(i));
+    term.set_scalar(std::string(big_endian.rbegin(), big_endian.rend()));
+    Pad(term);
+  }
+  EXPECT_EQ(client_.MultiplySum(request).value().element(), converted.elements(kRandomCases));
+}
+
+TEST_F(LibraryTest, SplitsMessages) {
+  v1::HashToCurveRequest request;
+  request.set_curve(kCurve);
+  request.set_group(v1::GROUP_G1);
+  request.set_dst("TEST");
+  for (const char filler : {'a', 'b', 'a'}) request.add_messages(std::string(3 << 20, filler));
+  const v1::HashToCurveResponse response = client_.HashToCurve(request).value();
+  ASSERT_EQ(response.points_size(), 3);
+  EXPECT_NE(response.points(0), response.points(1));
+  EXPECT_EQ(response.points(0), response.points(2));
+}
+
+TEST_F(LibraryTest, SplitsWhatItVerifies) {
+  // The zero polynomial is 0 everywhere, and its commitment and its proofs are the identity.
+  v1::VerifyKzgRequest kzg;
+  kzg.set_curve(kCurve);
+  kzg.set_tau_g2(FromHex(Case(0)["g2"]));
+  v1::VerifyBlsRequest bls;
+  bls.set_curve("bls12_381");
+  bls.set_key_group(v1::GROUP_G1);
+  bls.set_dst("TEST");
+  for (int i = 0; i < 5; ++i) {
+    v1::KzgOpening& opening = *kzg.add_openings();
+    opening.set_commitment(std::string(64, '\0'));
+    opening.set_proof(opening.commitment());
+    opening.set_z(FromHex(Case(i)["a"]));
+    opening.set_y(std::string(i < 4 ? 32 : 31, '\0'));
+    Pad(opening);
+    Pad(*bls.add_items());
+  }
+  const v1::VerifyKzgResponse response = client_.VerifyKzg(kzg).value();
+  EXPECT_TRUE(response.verdicts(3).valid());
+  EXPECT_THAT(response.verdicts(4).error(), StartsWith("openings[4].y: WRONG_LENGTH"));
+  EXPECT_THAT(client_.VerifyBls(bls).value().verdicts(4).error(), StartsWith("items[4].public_keys: EMPTY"));
 }
 
 TEST(SplitTest, HalvesWhatTheServerFindsTooSlow) {

@@ -53,15 +53,16 @@ class LoadTest : public testing::Test {
 };
 
 TEST_F(LoadTest, RunsEveryKindOnSeveralCurves) {
-  const json report = Report({"--rpc", absl::StrReplaceAll(KindNames(), {{" ", ""}}), "--curve=alt_bn128,bls12_381",
-                              "--batch=3", "--count=32", "--callers=4", "--connections=2"});
-  EXPECT_EQ(report["statuses"], json({{"OK", 32}}));
-  EXPECT_EQ(report["right"], 32);
-  ASSERT_GE(report["workloads"].size(), 16);
+  const json report =
+      Report({"--rpc", absl::StrReplaceAll(KindNames(), {{" ", ""}, {"bls,", ""}}), "--curve=alt_bn128,bls12_381",
+              "--batch=3", "--count=76", "--callers=4", "--connections=2"});
+  EXPECT_EQ(report["statuses"], json({{"OK", 76}}));
+  EXPECT_EQ(report["right"], 76);
+  ASSERT_EQ(report["workloads"].size(), 38);
   for (const json& workload : report["workloads"]) EXPECT_GE(workload["right"], 1) << workload["name"];
   int in_histogram = 0;
   for (const json& bin : report["histogram"]) in_histogram += bin["calls"].get<int>();
-  EXPECT_EQ(in_histogram, 32);
+  EXPECT_EQ(in_histogram, 76);
 }
 
 TEST_F(LoadTest, MixesByWeightAndSendsTheShareOfFalseItems) {
@@ -70,6 +71,15 @@ TEST_F(LoadTest, MixesByWeightAndSendsTheShareOfFalseItems) {
   EXPECT_EQ(report["workloads"][0]["items"], 12);
   EXPECT_EQ(report["workloads"][1]["items"], 20);
   EXPECT_EQ(report["false_items"], 4);
+}
+
+TEST_F(LoadTest, SendsFalseProofsSignaturesAndOpenings) {
+  const json report = Report({"--rpc=groth16,bls,kzg", "--curve=bls12_381", "--batch=8", "--false_share=0.25",
+                              "--public_inputs=3", "--count=6"});
+  EXPECT_EQ(report["right"], 6);
+  EXPECT_EQ(report["false_items"], 12);
+  EXPECT_EQ(Report({"--rpc=groth16", "--public_inputs=0", "--count=1"})["right"], 1);
+  EXPECT_THAT(Run({"--rpc=bls"}).err, HasSubstr("bls needs --curve bls12_381"));
 }
 
 TEST_F(LoadTest, FixedPointsAreSharedUnlessAskedToBeDistinct) {

@@ -72,9 +72,9 @@ TEST(LogTest, LinesAreStructuredAndOfferACommand) {
   }
 }
 
-TEST(HealthTest, KnowsTheServerAndItsService) {
+TEST(HealthTest, KnowsTheServerAndItsServices) {
   const TestServer& server = TestServer::Shared();
-  for (const char* service : {"", "pairing.v1.PairingService"}) {
+  for (const char* service : {"", "pairing.v1.PairingService", "pairing.v1.VerifyService"}) {
     EXPECT_EQ(server.connection.Start(kHealthCheck, MessageOf(1, service)).Finish().response, "\x08\x01");
   }
   EXPECT_EQ(server.connection.Start(kHealthCheck, MessageOf(1, "other")).Finish().code, Code::kNotFound);
@@ -91,6 +91,7 @@ TEST(ReflectionTest, ListsAndDescribesTheService) {
   constexpr int kListServices = 7;
   EXPECT_THAT(ask(kListServices, ""), HasSubstr("pairing.v1.PairingService"));
   EXPECT_THAT(ask(kFileContainingSymbol, "pairing.v1.PairingService"), HasSubstr("fixed_g2_index"));
+  EXPECT_THAT(ask(kFileContainingSymbol, "pairing.v1.VerifyService"), HasSubstr("allow_forgeable_key"));
 }
 
 TEST(MetricsTest, CountCallsPairsAndTheCache) {

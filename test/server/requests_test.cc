@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "pairing/v1/verify.pb.h"
 #include "test/server/test_server.h"
 
 namespace pairing::test {
@@ -65,12 +66,14 @@ TEST_F(RequestsTest, ListCurvesReportsTheLimits) {
 }
 
 TEST_F(RequestsTest, EveryRpcOfTheProtoHasAHandler) {
-  const google::protobuf::ServiceDescriptor& service = *v1::PairRequest::descriptor()->file()->service(0);
-  for (int i = 0; i < service.method_count(); ++i) {
-    const std::string path = "/pairing.v1.PairingService/" + std::string(service.method(i)->name());
-    EXPECT_THAT(server_.connection.Start(path, "\xff").Finish(),
-                Invalid("request: MALFORMED: the bytes are not a " +
-                        std::string(service.method(i)->input_type()->full_name())));
+  for (const auto* file : {v1::PairRequest::descriptor()->file(), v1::VerifyBlsRequest::descriptor()->file()}) {
+    const google::protobuf::ServiceDescriptor& service = *file->service(0);
+    for (int i = 0; i < service.method_count(); ++i) {
+      const std::string path = "/" + std::string(service.full_name()) + "/" + std::string(service.method(i)->name());
+      EXPECT_THAT(server_.connection.Start(path, "\xff").Finish(),
+                  Invalid("request: MALFORMED: the bytes are not a " +
+                          std::string(service.method(i)->input_type()->full_name())));
+    }
   }
 }
 
@@ -97,6 +100,14 @@ TEST_F(RequestsTest, RefusesUnknownEnumValues) {
     multiply.set_group(group);
     EXPECT_THAT(server_.Send(multiply), Invalid("group: UNSUPPORTED: "));
   }
+  EXPECT_THAT(server_.Send(Empty<v1::MultiplySumRequest>()), Invalid("group: UNSUPPORTED: "));
+  EXPECT_THAT(server_.Send(Empty<v1::HashToCurveRequest>()), Invalid("group: UNSUPPORTED: "));
+  EXPECT_THAT(server_.Send(Empty<v1::VerifyBlsRequest>()), Invalid("key_group: UNSUPPORTED: "));
+  auto convert = Empty<v1::ConvertRequest>();
+  EXPECT_THAT(server_.Send(convert), Invalid("group: UNSUPPORTED: "));
+  convert.set_group(v1::GROUP_GT);
+  convert.set_to_encoding(static_cast<v1::Encoding>(99));
+  EXPECT_THAT(server_.Send(convert), Invalid("to_encoding: UNSUPPORTED: "));
 }
 
 TEST_F(RequestsTest, RefusesEmptyListsOfWork) {
@@ -246,6 +257,16 @@ TEST(LimitsTest, LimitsTheResponse) {
   EXPECT_THAT(server.Send(request), Invalid("fixed_g2[0]: WRONG_LENGTH: "));
   *request.add_pairs() = SamplePointPair();
   EXPECT_THAT(server.Send(request), TooLarge("request", "response would have 4194855 bytes, and the limit is 4194304"));
+}
+
+TEST(LimitsTest, MeasuresAConvertedResponseInItsOwnEncoding) {
+  const TestServer server({"--max_call_seconds=3600"});
+  auto request = Empty<v1::ConvertRequest>();
+  request.set_group(v1::GROUP_G2);
+  for (int i = 0; i <= (4 << 20) / (3 + 256); ++i) request.add_elements("x");
+  EXPECT_THAT(server.Send(request), Invalid("elements[0]: WRONG_LENGTH: "));
+  request.set_to_encoding(v1::ENCODING_EIP2537);
+  EXPECT_THAT(server.Send(request), TooLarge("request", "its response would have"));
 }
 
 TEST(LimitsTest, LimitsEstimatedTime) {

@@ -31,7 +31,8 @@ std::string Sample(const std::string& field) { return FromHex(Vectors("bls12_381
 
 std::string PathFor(const google::protobuf::Message& request) {
   const std::string type(request.GetDescriptor()->name());
-  return "/pairing.v1.PairingService/" + type.substr(0, type.rfind("Request"));
+  return "/" + std::string(request.GetDescriptor()->file()->service(0)->full_name()) + "/" +
+         type.substr(0, type.rfind("Request"));
 }
 
 testing::Matcher<const RawReply&> Refused(Code code, const std::string& start) {

@@ -126,6 +126,23 @@ void ExpectMultiples(const TestServer& server, const v1::Curve& curve, const jso
   }
 }
 
+void ExpectSums(const TestServer& server, const v1::Curve& curve, const json& vectors) {
+  for (const bool g1 : {true, false}) {
+    auto request = On<v1::MultiplySumRequest>(curve);
+    request.set_group(g1 ? v1::GROUP_G1 : v1::GROUP_G2);
+    for (int i = 0; i < 20; ++i) {
+      v1::Term& term = *request.add_terms();
+      term.set_element(FromHex(vectors["pairings"][i][g1 ? "g1" : "g2"]));
+      term.set_scalar(FromHex(vectors["pairings"][i][g1 ? "b" : "a"]));
+    }
+    for (const bool public_scalars : {false, true}) {
+      request.set_public_scalars(public_scalars);
+      EXPECT_EQ(ToHex(server.Call<v1::MultiplySumResponse>(request).element()),
+                Text(vectors[g1 ? "g1_sum_of_b_times_g1" : "g2_sum_of_a_times_g2"]));
+    }
+  }
+}
+
 void ExpectEquations(const TestServer& server, const v1::Curve& curve, const json& vectors) {
   auto request = On<v1::CheckRequest>(curve);
   for (const json& row : vectors["equations"]) {
@@ -170,6 +187,11 @@ void ExpectRefusals(const TestServer& server, const v1::Curve& curve, const json
     multiply.mutable_terms(0)->set_scalar(FromHex(vectors["pairings"][0]["a"]));
     EXPECT_THAT(server.Send(multiply), Invalid("terms[0].element" + reason));
 
+    auto convert = On<v1::ConvertRequest>(curve);
+    convert.set_group(multiply.group());
+    convert.add_elements(bytes);
+    EXPECT_THAT(server.Send(convert), Invalid("elements[0]" + reason));
+
     auto check = On<v1::CheckRequest>(curve);
     for (const v1::PointPair& pair : {bad, good}) {
       v1::Equation& equation = *check.add_equations();
@@ -202,7 +224,7 @@ TEST_P(VectorsTest, EveryCurve) {
   for (const v1::Curve& curve : list.curves()) {
     SCOPED_TRACE(curve.name());
     for (const auto expect : {ExpectDescription, ExpectPairs, ExpectTate, ExpectBatchAndProduct, ExpectFixedG2,
-                              ExpectMultiples, ExpectEquations, ExpectRefusals}) {
+                              ExpectMultiples, ExpectSums, ExpectEquations, ExpectRefusals}) {
       expect(server_, curve, Vectors(curve.name()));
     }
   }
