@@ -1,0 +1,178 @@
+"""The methods of `Curve` and `AsyncCurve`, written once. Lists may have any length."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+import grpc
+
+from ._errors import PairingError
+from ._messages import Message, Steps, new_request
+from ._server import CurveInfo, Limits, ServerInfo
+from ._split import call_for_elements, call_for_verdicts, call_in_pieces
+from ._values import (
+    BlsItem,
+    Encoding,
+    Equation,
+    Groth16Key,
+    Groth16Proof,
+    Group,
+    KzgOpening,
+    PointPair,
+    Scalar,
+    Term,
+    Verdicts,
+)
+
+_ALIASES = {"bn128": "alt_bn128", "bls12381": "bls12_381"}
+_VARIANT_TATE = 1
+
+
+@dataclass(frozen=True, repr=False)
+class OpenCurve:
+    """A curve and an encoding. `g1` and `g2` are the generators, in that encoding."""
+
+    info: CurveInfo
+    encoding: Encoding
+    g1: bytes
+    g2: bytes
+    limits: Limits
+
+    def scalar(self, value: Scalar) -> bytes:
+        """The bytes that are sent for `value`."""
+        if not isinstance(value, int):
+            return value
+        size = self.info.sizes[self.encoding].scalar
+        # A number that does not fit goes as one that is out of range too, so that it spoils only its own item.
+        if not 0 <= value < 256**size:
+            return b"\xff" * size
+        return value.to_bytes(size, "little" if self.encoding in (Encoding.ARKWORKS, Encoding.MCL) else "big")
+
+
+def find_curve(server: ServerInfo, name: str, encoding: Encoding) -> Steps[tuple[CurveInfo, bytes, bytes]]:
+    """The curve, and its generators in `encoding`."""
+    canonical = name.lower().replace("-", "_")
+    info = server.curves.get(_ALIASES.get(canonical, canonical))
+    if info is None:
+        yield new_request("Pair", curve=name)  # The server's refusal says which name to use.
+        raise PairingError(grpc.StatusCode.INTERNAL, "the server answered a request that has no points")
+    if encoding is Encoding.STANDARD:
+        return info, info.g1_generator, info.g2_generator
+    standard = OpenCurve(info, Encoding.STANDARD, info.g1_generator, info.g2_generator, server.limits)
+    (g1,) = yield from convert(standard, Group.G1, [standard.g1], encoding)
+    (g2,) = yield from convert(standard, Group.G2, [standard.g2], encoding)
+    return info, g1, g2
+
+
+def _request(curve: OpenCurve, method: str, **fields: object) -> Message:
+    return new_request(method, curve=curve.info.name, encoding=curve.encoding.value, **fields)
+
+
+def _pairs(pairs: Iterable[PointPair]) -> list[dict[str, object]]:
+    return [{"g1": g1, "fixed_g2_index" if isinstance(g2, int) else "g2": g2} for g1, g2 in pairs]
+
+
+def _terms(curve: OpenCurve, terms: Iterable[Term]) -> list[dict[str, object]]:
+    return [{"element": element, "scalar": curve.scalar(scalar)} for element, scalar in terms]
+
+
+def _max_element_bytes(curve: OpenCurve, group: Group) -> int:
+    return int(max(getattr(sizes, group.name.lower()) for sizes in curve.info.sizes.values()))
+
+
+def pair(curve: OpenCurve, g1: bytes, g2: bytes, *, tate: bool = False) -> Steps[bytes]:
+    """e(g1, g2): the optimal ate pairing, unless `tate` is set."""
+    response = yield _request(curve, "Pair", g1=g1, g2=g2, variant=_VARIANT_TATE if tate else 0)
+    return bytes(response.gt)
+
+
+def pair_batch(curve: OpenCurve, pairs: Iterable[PointPair], *, fixed_g2: Iterable[bytes] = ()) -> Steps[list[bytes]]:
+    """The pairing of each pair. The server precomputes and caches the points in `fixed_g2`."""
+    request = _request(curve, "PairBatch", pairs=_pairs(pairs), fixed_g2=list(fixed_g2))
+    return call_for_elements(request, "pairs", curve.limits, _max_element_bytes(curve, Group.GT))
+
+
+def pair_product(curve: OpenCurve, pairs: Iterable[PointPair], *, fixed_g2: Iterable[bytes] = ()) -> Steps[bytes]:
+    """The product of the pairs' pairings."""
+    request = _request(curve, "PairProduct", pairs=_pairs(pairs), fixed_g2=list(fixed_g2))
+    pieces = yield from call_in_pieces(request, "pairs", curve.limits, 0)
+    parts: list[bytes] = [response.gt for _, response in pieces]
+    return parts[0] if len(parts) == 1 else (yield from add(curve, Group.GT, parts))
+
+
+def check(curve: OpenCurve, equations: Iterable[Equation], *, fixed_g2: Iterable[bytes] = ()) -> Steps[Verdicts]:
+    """Whether each equation holds."""
+    sides = [{"left": _pairs(equation.left), "right": _pairs(equation.right)} for equation in equations]
+    request = _request(curve, "Check", equations=sides, fixed_g2=list(fixed_g2))
+    return call_for_verdicts(request, "equations", curve.limits)
+
+
+def multiply(curve: OpenCurve, group: Group, terms: Iterable[Term], *, compressed: bool = False) -> Steps[list[bytes]]:
+    """scalar * element, for each term."""
+    request = _request(curve, "Multiply", group=group.value, terms=_terms(curve, terms), compressed=compressed)
+    return call_for_elements(request, "terms", curve.limits, _max_element_bytes(curve, group))
+
+
+def multiply_sum(
+    curve: OpenCurve, group: Group, terms: Iterable[Term], *, compressed: bool = False, public_scalars: bool = False
+) -> Steps[bytes]:
+    """The sum of scalar * element over the terms. With `public_scalars` it is faster, and not constant time."""
+    request = _request(
+        curve,
+        "MultiplySum",
+        group=group.value,
+        terms=_terms(curve, terms),
+        compressed=compressed,
+        public_scalars=public_scalars,
+    )
+    pieces = yield from call_in_pieces(request, "terms", curve.limits, 0)
+    parts: list[bytes] = [response.element for _, response in pieces]
+    if len(parts) == 1:
+        return parts[0]
+    if len(parts) == len(request.terms):  # Summing the parts would never end.
+        message = "terms: TOO_LARGE: the server's limits allow no call of two terms"
+        raise PairingError(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
+    return (yield from add(curve, group, parts, compressed=compressed))
+
+
+def add(curve: OpenCurve, group: Group, elements: Iterable[bytes], *, compressed: bool = False) -> Steps[bytes]:
+    """The sum of the elements, which in GT is their product."""
+    return multiply_sum(curve, group, [(element, 1) for element in elements], compressed=compressed)
+
+
+def hash_to_curve(
+    curve: OpenCurve, group: Group, messages: Iterable[bytes], *, dst: bytes, compressed: bool = False
+) -> Steps[list[bytes]]:
+    """The RFC 9380 hash of each message, under the domain separation tag `dst`."""
+    request = _request(curve, "HashToCurve", group=group.value, dst=dst, messages=list(messages), compressed=compressed)
+    return call_for_elements(request, "messages", curve.limits, _max_element_bytes(curve, group))
+
+
+def convert(
+    curve: OpenCurve, group: Group, elements: Iterable[bytes], to: Encoding, *, compressed: bool = False
+) -> Steps[list[bytes]]:
+    """The same elements, validated, in the encoding `to`."""
+    request = _request(
+        curve, "Convert", group=group.value, elements=list(elements), to_encoding=to.value, compressed=compressed
+    )
+    return call_for_elements(request, "elements", curve.limits, _max_element_bytes(curve, group))
+
+
+def verify_groth16(
+    curve: OpenCurve, key: Groth16Key, proofs: Iterable[Groth16Proof], *, allow_forgeable_key: bool = False
+) -> Steps[Verdicts]:
+    """Whether each proof is valid under `key`."""
+    items = [{**asdict(proof), "public_inputs": list(map(curve.scalar, proof.public_inputs))} for proof in proofs]
+    request = _request(curve, "VerifyGroth16", key=asdict(key), proofs=items, allow_forgeable_key=allow_forgeable_key)
+    return call_for_verdicts(request, "proofs", curve.limits)
+
+
+def verify_bls(curve: OpenCurve, items: Iterable[BlsItem], *, key_group: Group, dst: bytes) -> Steps[Verdicts]:
+    """Whether each signature is valid. A `dst` that ends in _POP_ says that proofs of possession were checked."""
+    request = _request(curve, "VerifyBls", key_group=key_group.value, dst=dst, items=[asdict(item) for item in items])
+    return call_for_verdicts(request, "items", curve.limits)
+
+
+def verify_kzg(curve: OpenCurve, tau_g2: bytes, openings: Iterable[KzgOpening]) -> Steps[Verdicts]:
+    """Whether each opening is valid, for the setup whose secret times the generator of G2 is `tau_g2`."""
+    items = [{**asdict(one), "z": curve.scalar(one.z), "y": curve.scalar(one.y)} for one in openings]
+    return call_for_verdicts(_request(curve, "VerifyKzg", tau_g2=tau_g2, openings=items), "openings", curve.limits)

@@ -1,0 +1,92 @@
+"""Sends a list that no one call could carry, in pieces."""
+
+import re
+from collections.abc import Sequence
+
+import grpc
+
+from ._errors import PairingError, error_for
+from ._messages import Message, Steps
+from ._server import Limits
+from ._values import Verdict, Verdicts
+
+# A verdict that holds a reason alone. The few whole messages fit in the room that the limit on entries leaves.
+_VERDICT_BYTES = 32
+# A tag, and a length below 2^28.
+_FRAMING_BYTES = 5
+
+
+def _entries(value: Message) -> int:
+    """The entries of all repeated fields, at any depth."""
+    if isinstance(value, bytes | str | int):
+        return 0
+    if isinstance(value, Sequence):
+        return len(value) + sum(map(_entries, value))
+    return sum(_entries(field) for _, field in value.ListFields())
+
+
+def _shift_index(message: str, name: str, offset: int) -> str:
+    return re.sub(rf"^{name}\[(\d+)\]", lambda found: f"{name}[{int(found[1]) + offset}]", message)
+
+
+def call_in_pieces(
+    request: Message, name: str, limits: Limits, result_bytes: int
+) -> Steps[list[tuple[range, Message]]]:
+    """Returns each piece's positions in the list `name`, and its response. Every piece repeats the other fields."""
+    items = list(getattr(request, name))
+    others = type(request)()
+    others.CopyFrom(request)
+    others.ClearField(name)
+    entry_room = limits.max_entries - _entries(others)
+    byte_room = limits.max_request_bytes - others.ByteSize()
+    max_items = limits.max_response_bytes // (_FRAMING_BYTES + result_bytes)
+
+    pieces: list[tuple[range, Message]] = []
+    first = 0
+    # An empty list, and an item that is too large alone, go out all the same: the server words the refusal.
+    while first < len(items) or not pieces:
+        end, entries, size = first, 0, 0
+        while end < min(len(items), first + max_items):
+            item = items[end]
+            entries += 1 + _entries(item)
+            size += _FRAMING_BYTES + (len(item) if isinstance(item, bytes) else item.ByteSize())
+            if end > first and (entries > entry_room or size > byte_room):
+                break
+            end += 1
+
+        piece = type(request)(**{name: items[first:end]})
+        piece.MergeFrom(others)
+        try:
+            response = yield piece
+        except PairingError as error:
+            if error.code != grpc.StatusCode.RESOURCE_EXHAUSTED or error.message.startswith("fixed_g2"):
+                raise error_for(error.code, _shift_index(error.message, name, first)) from None
+            if end - first <= 1:
+                raise error_for(error.code, f"{name}[{first}]: {error.message}") from None
+            # Only the server can estimate a call's time. It refuses before any arithmetic, so halving costs little.
+            max_items = (end - first) // 2
+        else:
+            pieces.append((range(first, end), response))
+            first = end
+    return pieces
+
+
+def _results(positions: range, response: Message) -> list[Message]:
+    results = list(getattr(response, response.DESCRIPTOR.fields[0].name))
+    if len(results) != len(positions):
+        raise PairingError(grpc.StatusCode.INTERNAL, "the server did not send one result for each item")
+    return results
+
+
+def call_for_elements(request: Message, name: str, limits: Limits, element_bytes: int) -> Steps[list[bytes]]:
+    pieces = yield from call_in_pieces(request, name, limits, element_bytes)
+    return [element for piece in pieces for element in _results(*piece)]
+
+
+def call_for_verdicts(request: Message, name: str, limits: Limits) -> Steps[Verdicts]:
+    pieces = yield from call_in_pieces(request, name, limits, _VERDICT_BYTES)
+    return Verdicts(
+        Verdict(verdict.valid, _shift_index(verdict.error, name, positions.start) or None)
+        for positions, response in pieces
+        for verdict in _results(positions, response)
+    )
