@@ -1,0 +1,173 @@
+from dataclasses import dataclass, replace
+
+import pytest
+from harness import Server, outcomes, refused
+from trapdoor import draw, g1, g2, off_curve
+
+from pairing_client import BlsItem, Client, Curve, Encoding, Equation, Group
+
+
+@dataclass(frozen=True)
+class Scheme:
+    curve: Curve
+    key_group: Group
+    dst: bytes
+
+    @property
+    def signature_group(self) -> Group:
+        return Group.G2 if self.key_group is Group.G1 else Group.G1
+
+    def key(self, secret: int) -> bytes:
+        return (g1 if self.key_group is Group.G1 else g2)(self.curve, secret)
+
+    def sign(self, secrets: list[int], messages: list[bytes]) -> BlsItem:
+        hashes = self.curve.hash_to_curve(self.signature_group, messages, dst=self.dst)
+        terms = [(hashes[i % len(hashes)], secret % self.curve.info.r) for i, secret in enumerate(secrets)]
+        signature = self.curve.multiply_sum(self.signature_group, terms)
+        return BlsItem([self.key(secret) for secret in secrets], messages, signature)
+
+    def verify(self, *items: BlsItem) -> list[bool | str]:
+        return outcomes(self.curve.verify_bls(items, key_group=self.key_group, dst=self.dst))
+
+    def equation_holds(self, item: BlsItem) -> bool:
+        """What a verifier with no rules would say."""
+        hashes = self.curve.hash_to_curve(self.signature_group, item.messages, dst=self.dst)
+        pairs = [(self.key(1), item.signature)]
+        pairs += [(key, hashes[i % len(hashes)]) for i, key in enumerate(item.public_keys)]
+        if self.key_group is Group.G2:
+            pairs = [(b, a) for a, b in pairs]
+        return bool(self.curve.check([Equation(pairs[:1], pairs[1:])]))
+
+
+@pytest.fixture(params=[Group.G1, Group.G2])
+def basic(request: pytest.FixtureRequest, bls: Curve) -> Scheme:
+    named = "G2" if request.param is Group.G1 else "G1"
+    return Scheme(bls, request.param, f"BLS_SIG_BLS12381{named}_XMD:SHA-256_SSWU_RO_NUL_".encode())
+
+
+@pytest.fixture
+def pop(basic: Scheme) -> Scheme:
+    return replace(basic, dst=basic.dst.replace(b"_NUL_", b"_POP_"))
+
+
+def test_each_item_gets_its_own_verdict(basic: Scheme) -> None:
+    single, aggregate = basic.sign([11], [b""]), basic.sign([11, 12, 13], [b"a", b"b", b"c"])
+    assert basic.verify(
+        single,
+        aggregate,
+        replace(single, messages=[b"\0"]),
+        replace(aggregate, messages=[b"b", b"a", b"c"]),
+        replace(aggregate, messages=[b"a", b"b"]),
+        replace(single, messages=[]),
+        replace(aggregate, public_keys=[*aggregate.public_keys[:2], off_curve(basic.key(13))]),
+        replace(single, signature=b""),
+        single,
+    ) == [
+        True,
+        True,
+        False,
+        False,
+        "items[4].messages: WRONG_LENGTH",
+        "items[5].messages: EMPTY",
+        "items[6].public_keys[2]: NOT_ON_CURVE",
+        "items[7].signature: WRONG_LENGTH",
+        True,
+    ]
+
+
+def test_with_proofs_of_possession_keys_may_share_a_message(pop: Scheme) -> None:
+    shared = pop.sign([11, 12, 12], [b"a"])
+    repeated = pop.sign([11, 12, 13], [b"a", b"b", b"a"])
+    assert pop.verify(shared, repeated, replace(shared, public_keys=shared.public_keys[:2])) == [True, True, False]
+
+
+def test_a_rogue_key_cannot_sign_for_its_victim(basic: Scheme) -> None:
+    curve, victim = basic.curve, basic.key(draw(basic.curve))
+    own = basic.sign([11], [b"pay"])
+    rogue = curve.multiply_sum(basic.key_group, [(own.public_keys[0], 1), (victim, curve.info.r - 1)])
+    for messages in ([b"pay"], [b"pay", b"pay"]):
+        forgery = BlsItem([victim, rogue], messages, own.signature)
+        assert basic.equation_holds(forgery)
+        assert basic.verify(forgery, own) == ["items[0].messages: UNSUPPORTED", True]
+
+
+def test_an_identity_key_never_verifies(pop: Scheme) -> None:
+    for forgery in (pop.sign([0], [b"a"]), pop.sign([11, 0], [b"a"]), pop.sign([11, 0], [b"a", b"b"])):
+        assert pop.equation_holds(forgery)
+        assert pop.verify(forgery) == [False]
+
+
+def test_keys_on_one_message_that_sum_to_the_identity_never_verify(pop: Scheme) -> None:
+    for forgery in (
+        pop.sign([11, -11], [b"a"]),
+        pop.sign([11, -11], [b"a", b"a"]),
+        pop.sign([11, 12, -11], [b"a", b"b", b"a"]),
+    ):
+        assert pop.equation_holds(forgery)
+        assert pop.verify(forgery) == [False]
+
+
+def test_nothing_is_not_valid(pop: Scheme) -> None:
+    identity = pop.sign([0], [b""]).signature
+    assert pop.verify(BlsItem([], [], identity), BlsItem([], [b"a"], identity)) == [
+        "items[0].public_keys: EMPTY",
+        "items[1].public_keys: EMPTY",
+    ]
+    with refused("items: EMPTY"):
+        pop.verify()
+
+
+def test_swapped_signatures_are_both_found(basic: Scheme) -> None:
+    """Their sum is right, so a batch with no random weights would pass."""
+    items = [basic.sign([11 + i], [bytes([i % 3])]) for i in range(24)]
+    items[3], items[20] = (
+        replace(items[3], signature=items[20].signature),
+        replace(items[20], signature=items[3].signature),
+    )
+    assert basic.verify(*items) == [i not in (3, 20) for i in range(24)]
+
+
+def test_a_dst_of_another_scheme_is_refused(basic: Scheme) -> None:
+    """Under _AUG_ the key belongs before the message, so a signature of the bare message must not pass."""
+    for dst in (basic.dst.replace(b"_NUL_", b"_AUG_"), basic.dst.replace(b"SHA-256", b"KECCAK-256")):
+        other = replace(basic, dst=dst)
+        with refused("dst: UNSUPPORTED"):
+            other.verify(basic.sign([11], [b"a"]))
+    for dst in (b"", bytes(256)):
+        with refused("dst: "):
+            replace(basic, dst=dst).verify(basic.sign([11], [b"a"]))
+
+
+def test_a_signature_holds_only_under_its_dst(basic: Scheme, pop: Scheme) -> None:
+    assert pop.verify(basic.sign([11], [b"a"])) == [False]
+
+
+def test_other_curves_and_groups_are_refused(basic: Scheme, bn: Curve) -> None:
+    item = basic.sign([11], [b"a"])
+    with refused("curve: UNSUPPORTED"):
+        replace(basic, curve=bn).verify(item)
+    with refused("key_group: UNSUPPORTED"):
+        replace(basic, key_group=Group.GT).verify(item)
+
+
+def test_a_cached_key_does_not_stand_in_for_other_uses_of_its_bytes(client: Client, bls: Curve) -> None:
+    """An uncompressed G1 point and a compressed G2 point are both 96 bytes, and encodings share lengths too."""
+    in_g1, in_g2 = (Scheme(bls, group, b"TEST") for group in (Group.G1, Group.G2))
+    item = in_g1.sign([11], [b"a"])
+    assert in_g1.verify(item) == [True]
+    misread = replace(in_g2.sign([11], [b"a"]), public_keys=item.public_keys)
+    assert in_g2.verify(misread) == ["items[0].public_keys[0]: BAD_FLAGS"]
+    in_mcl = replace(in_g1, curve=client.curve("bls12_381", Encoding.MCL))
+    misread = replace(in_mcl.sign([11], [b"a"]), public_keys=item.public_keys)
+    assert in_mcl.verify(misread) == ["items[0].public_keys[0]: WRONG_LENGTH"]
+
+
+@pytest.mark.parametrize(("mib", "hits"), [(1, 2), (0, 0)])
+def test_validated_keys_are_cached(mib: int, hits: int) -> None:
+    with Server(f"--key_cache_mib={mib}") as server, Client(server.address) as client:
+        scheme = Scheme(client.curve("bls12_381"), Group.G1, b"TEST")
+        item = scheme.sign([11, 12], [b"a", b"b"])
+        assert scheme.verify(item) == scheme.verify(item) == [True]
+        assert server.metric("pairing_key_cache_hits_total") == hits
+        assert server.metric("pairing_key_cache_misses_total") == 4 - hits
+        assert (server.metric("pairing_key_cache_bytes") > 0) == (mib > 0)
