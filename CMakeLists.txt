@@ -5,6 +5,7 @@ set(PAIRING_CURVES "all" CACHE STRING "The curves to build, separated by semicol
 set(PAIRING_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 option(PAIRING_BUILD_SERVICE "Build the server and the clients, which need gRPC" ON)
 option(PAIRING_BUILD_TESTS "Build the tests" OFF)
+option(PAIRING_BUILD_FUZZERS "With the tests, build the fuzzers, which need Clang" OFF)
 option(PAIRING_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

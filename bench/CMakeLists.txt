@@ -3,7 +3,7 @@ find_package(OpenSSL REQUIRED)
 
 set(programs field_bench pairing_bench engine_bench contestant verifier)
 foreach(program IN LISTS programs)
-  add_executable(${program} ${program}.cc)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cc)
   target_link_libraries(${program} PRIVATE pairing_core benchmark::benchmark OpenSSL::Crypto)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()

@@ -7,7 +7,7 @@ files() { git ls-files -z -- "$@"; }
 
 if [[ ! -x $tools/bin/mypy ]]; then
   python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0
+  "$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 h2==4.3.0
 fi
 [[ -x $tools/buf/bin/buf ]] || micromamba create --quiet --yes --prefix "$tools/buf" --channel conda-forge buf
 
@@ -21,7 +21,7 @@ MYPYPATH=core "$tools/bin/mypy" --strict core/generate bench
 # The templates of the core are checked as two curves instantiate them, one with a twist and one without.
 cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 -DPAIRING_BUILD_TESTS=ON \
   -DPAIRING_BUILD_BENCHMARKS=ON -DPAIRING_BUILD_FUZZERS=ON -DPAIRING_CURVES="bn254_nogami;bw13_p310"
-cmake --build build/tidy --target generated_headers
+ninja -C build/tidy -t targets all | grep -oE '^[^/:][^:]*\.h' | xargs ninja --quiet -C build/tidy
 run-clang-tidy-19 -quiet -p build/tidy -j "$(nproc)" "^$PWD/(?!build/)|_Avx2\.cc$|nogami_Assembly\.cc$" 2>&1 |
   grep -v -e '^\[' -e 'warnings\? generated' -e '^$' -e '^Running'
 exit "${PIPESTATUS[0]}"

@@ -15,8 +15,9 @@ using Product = Arithmetic::Product;
 
 namespace {
 
-// Costs are in scalar Miller loops. A third of one is the squarings, which an accumulator's pairs share.
-double LoopCost(size_t pairs) { return pairs == 0 ? 0 : (1 + 2 * static_cast<double>(pairs)) / 3; }
+// The cost of a product of pairings, or a sum of multiples, where one term alone costs 1. A third of that is squarings
+// or doublings, which the terms share.
+double SharedCost(size_t terms) { return terms == 0 ? 0 : (1 + 2 * static_cast<double>(terms)) / 3; }
 constexpr double kCostOfJoining = 0.1;
 
 }  // namespace
@@ -27,6 +28,15 @@ double Dispatcher::RowCost() const { return lanes() == 1 ? 1 : curve_.modulus.si
 size_t Dispatcher::CountForLanes(size_t tasks) const {
   const size_t left_over = tasks % lanes();
   return static_cast<double>(left_over) > RowCost() ? tasks : tasks - left_over;
+}
+
+// Tasks that cannot fill a row between them go in a padded row, or whole to the scalar kernel, or each over all the
+// lanes: whichever costs least. Spread, a task has `each_lane` terms in a lane, and `rest` for the scalar kernel.
+size_t Dispatcher::CountToKeepWhole(size_t tasks, size_t each_lane, size_t rest) const {
+  const auto left_over = static_cast<double>(tasks % lanes());
+  const double whole = std::min(left_over, RowCost()) * SharedCost(each_lane * lanes() + rest);
+  const double spread = left_over * (RowCost() * SharedCost(each_lane) + SharedCost(rest) + kCostOfJoining);
+  return spread < whole ? tasks - tasks % lanes() : tasks;
 }
 
 template <class Task, class Run>
@@ -48,14 +58,14 @@ void Dispatcher::TestInSubgroup(Group group, std::span<const Arithmetic::PointTe
   Route(tasks, [&](const Arithmetic& on, auto some) { on.TestInSubgroup(group, some); });
 }
 
-// A combination that is too long for its tables to fit the cache, or that cannot fill a row with others of its length,
-// is cut into parts that can.
+// A combination is also cut into parts if it is too long for its tables to fit the cache.
 void Dispatcher::Combine(Group group, std::span<const Combination> tasks, Split split) const {
   const size_t longest = group == Group::kG1 ? 16 : 8;
   std::map<size_t, size_t> whole_by_length;
   for (const Combination& task : tasks) ++whole_by_length[task.terms.size()];
-  for (auto& [length, count] : whole_by_length)
-    count = length > longest ? 0 : length < 3 ? count : count - count % lanes();
+  for (auto& [length, count] : whole_by_length) {
+    count = length > longest ? 0 : CountToKeepWhole(count, length / lanes(), length % lanes());
+  }
 
   std::map<size_t, std::vector<Combination>> by_length;
   std::deque<Limbs> partial_sums;
@@ -68,7 +78,7 @@ void Dispatcher::Combine(Group group, std::span<const Combination> tasks, Split 
     }
     to_sum.emplace_back(std::vector<const Limb*>(), task.out);
     for (std::span rest = task.terms; !rest.empty();) {
-      const size_t length = std::clamp<size_t>(rest.size() / lanes(), 1, longest);
+      const size_t length = rest.size() < lanes() ? rest.size() : std::min(rest.size() / lanes(), longest);
       for (size_t lane = 0; lane < lanes() && !rest.empty(); ++lane, rest = rest.subspan(length)) {
         Limb* out = partial_sums.emplace_back(Codec(curve_).LimbsOf(group)).data();
         by_length[length].push_back({rest.first(length), out});
@@ -102,14 +112,9 @@ void Dispatcher::Miller(std::span<const Product> tasks) const {
   std::map<std::pair<size_t, size_t>, std::vector<Product>> by_shape;
   for (const Product& task : tasks) by_shape[{task.live.size(), task.prepared.size()}].push_back(task);
   for (const auto& [shape, alike] : by_shape) {
-    // Products that cannot fill a row between them go in a padded row, or whole to the scalar kernel, or each over all
-    // the lanes: whichever costs least.
     const auto [live, prepared] = shape;
-    const auto left_over = static_cast<double>(alike.size() % lanes());
-    const double as_they_are = std::min(left_over, RowCost()) * LoopCost(live + prepared);
-    const double spread = left_over * (RowCost() * LoopCost(live / lanes() + prepared / lanes()) +
-                                       LoopCost(live % lanes() + prepared % lanes()) + kCostOfJoining);
-    const size_t together = alike.size() - (spread < as_they_are ? alike.size() % lanes() : 0);
+    const size_t together =
+        CountToKeepWhole(alike.size(), live / lanes() + prepared / lanes(), live % lanes() + prepared % lanes());
     MillerAlike(std::span(alike).first(together));
     for (const Product& task : std::span(alike).subspan(together)) SpreadOverLanes(task);
   }

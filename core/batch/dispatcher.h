@@ -37,6 +37,7 @@ class Dispatcher {
   // What a row of lanes costs, in tasks on the scalar kernel.
   double RowCost() const;
   size_t CountForLanes(size_t tasks) const;
+  size_t CountToKeepWhole(size_t tasks, size_t each_lane, size_t rest) const;
   template <class Task, class Run>
   void Route(std::span<const Task> tasks, Run run) const;
   void MillerAlike(std::span<const Arithmetic::Product> tasks) const;

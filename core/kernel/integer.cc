@@ -67,8 +67,8 @@ class Inverter {
   void Invert(Limb* number) const {
     Digits f = modulus_, g = ToDigits(number), d{}, e{1};
     int64_t eta = -1;
-    // The bound on the number of steps is from Wuille, "Bounds on divsteps iterations in safegcd".
-    for (size_t done = 0; done < (45907 * bits_ + 30179) / 19929; done += kDigitBits) {
+    // n steps are enough if 4096 n >= 9437 bits + 1: the theorem DIVSTEP_ENDTOEND_BITS_SIMPLE of HOL Light.
+    for (size_t done = 0; 4096 * done < 9437 * bits_ + 1; done += kDigitBits) {
       const Transition t = Steps(eta, f[0], g[0]);
       Apply(t, f, g, 0, 0);
       ApplyModular(t, d, e);

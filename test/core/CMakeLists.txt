@@ -37,6 +37,7 @@ pairing_add_test(vectors_test SOURCES vectors_test.cc LIBRARIES test_engine_fixt
 pairing_add_test(properties_test SOURCES properties_test.cc LIBRARIES test_engine_fixture)
 pairing_add_test(validation_test SOURCES subgroup_test.cc errors_test.cc cache_test.cc LIBRARIES test_engine_fixture)
 pairing_add_test(groups_test SOURCES groups_test.cc bulk_check_test.cc LIBRARIES test_engine_fixture)
+pairing_add_test(threads_test SOURCES threads_test.cc LIBRARIES test_engine_fixture)
 
 # Valgrind cannot run under a sanitizer or an emulator.
 if(NOT PAIRING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)

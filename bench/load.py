@@ -1,0 +1,231 @@
+"""Measures a real server under load, on loopback. Each scenario has a server of its own, and ends by itself."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from compare import Contestant
+from raw_client import RawClient, field
+from report import ROOT, cpu_name, markdown_table
+
+BUILD = ROOT / "build"
+BATCH = "/pairing.v1.PairingService/PairBatch"
+Report = dict[str, Any]
+Figures = Iterator[tuple[str, str]]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+class Server:
+    def __init__(self, flags: tuple[str, ...]) -> None:
+        self.port, self._metrics_port, started = free_port(), free_port(), time.monotonic()
+        ports = [f"--listen=127.0.0.1:{self.port}", f"--metrics_listen=127.0.0.1:{self._metrics_port}"]
+        command: list[str | Path] = [BUILD / "bin" / "pairingd", *ports, *flags]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        wait_until(self.is_healthy)
+        self.seconds_to_ready = time.monotonic() - started
+
+    def is_healthy(self) -> bool:
+        try:
+            return RawClient(self.port).call("/grpc.health.v1.Health/Check", b"") == ("0", b"\x08\x01")
+        except OSError:
+            return False
+
+    def mib(self, name: str = "VmHWM") -> float:
+        """Resident memory: its peak, or with VmRSS its present size."""
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(name)) / 1024
+
+    def cpu_seconds(self) -> float:
+        stat = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(stat[13]) + int(stat[14])) / os.sysconf("SC_CLK_TCK")
+
+    def metric(self, prefix: str) -> float:
+        with urllib.request.urlopen(f"http://127.0.0.1:{self._metrics_port}/metrics") as response:
+            return sum(float(line.split()[-1]) for line in response if line.startswith(prefix.encode()))
+
+    def start_load(self, flags: str) -> subprocess.Popen[bytes]:
+        command: list[str | Path] = [BUILD / "bin" / "pairing-load", f"--server=127.0.0.1:{self.port}", "--json"]
+        return subprocess.Popen([*command, *flags.split()], stdout=subprocess.PIPE)
+
+    def load(self, flags: str) -> Report:
+        return report_of(self.start_load(flags))
+
+
+@contextmanager
+def serving(*flags: str) -> Iterator[Server]:
+    server = Server(flags)
+    try:
+        yield server
+    finally:
+        server.process.kill()
+        server.process.wait()
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 30
+    while not condition():
+        if time.monotonic() > deadline:
+            sys.exit("the server did not get there in 30 s")
+        time.sleep(0.005)
+
+
+def report_of(load: subprocess.Popen[bytes]) -> Report:
+    report: Report = json.loads(load.communicate()[0])
+    if report["wrong"]:
+        sys.exit(f"{report['wrong']} answers were wrong")
+    return report
+
+
+def idle() -> Figures:
+    with serving() as server:
+        yield "Idle", f"ready in {server.seconds_to_ready:.2f} s, {server.mib():.0f} MiB"
+
+
+def coalescing() -> Figures:
+    blst = Contestant("blst", "bls12_381", [BUILD / "bench" / "peers", "blst", "bls12_381"])
+    ours, theirs = [], []
+    with serving() as server:
+        for _ in range(3):
+            theirs += [blst.microseconds_per_pair("one", "whole") for _ in range(20)]
+            before, report = server.cpu_seconds(), server.load("--curve=bls12_381 --callers=64 --duration=4s")
+            ours.append((1e6 * (server.cpu_seconds() - before) / report["right"], report["calls_per_second"]))
+    blst.stop()
+    cost, rate = min(ours)
+    yield (
+        "64 callers of `Pair`",
+        f"{cost:.0f} µs of CPU each, {rate:.0f} a second; blst in-process {min(theirs):.0f} µs",
+    )
+
+
+def small_beside_bulk() -> Figures:
+    for rpc in ("pair_batch", "check"):
+        with serving() as server:
+            bulk = server.start_load(f"--curve=bls12_381 --rpc={rpc} --batch=1000 --callers=8 --duration=8s")
+            wait_until(lambda: server.metric("pairing_admitted_calls") >= 8)
+            latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+            report_of(bulk)
+        yield (
+            f"`Pair` beside 8 callers of `{rpc}`, 1,000 each",
+            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms",
+        )
+
+
+def one_large_call() -> Figures:
+    fastest = []
+    for workers in (1, 2):
+        with serving(f"--workers={workers}") as server:
+            flags = "--curve=bls12_381 --rpc=pair_batch --batch=2000 --count=5"
+            fastest.append(server.load(flags)["latency_ms"]["p50"])
+    yield (
+        "One call of 2,000 pairs",
+        f"{fastest[1]:.0f} ms; {fastest[0] / fastest[1]:.2f} times as fast on 2 workers as on 1",
+    )
+
+
+def overload() -> Figures:
+    flags = "--curve=bls12_381 --rpc=pair_batch --batch=100"
+    with serving() as server:
+        peak = server.load(f"{flags} --callers=8 --duration=5s")["calls_per_second"]
+        load, probes = server.start_load(f"{flags} --rate={10 * peak} --duration=60s --connections=8"), []
+        while load.poll() is None:
+            probes.append(server.is_healthy())
+            time.sleep(0.5)
+        report = report_of(load)
+        useful = f"{100 * report['calls_per_second'] / peak:.0f}% of the peak of {peak:.0f} calls a second"
+        health = f"{sum(probes)} of {len(probes)} health checks answered"
+        yield "10 times capacity for a minute", f"{useful}; {health}; {server.mib():.0f} MiB; {report['statuses']}"
+
+
+def distinct_fixed_points() -> Figures:
+    with serving() as server:
+        flags = "--rpc=pair_product --batch=128 --fixed_g2=128 --distinct_fixed_g2 --count=200 --callers=64"
+        report = server.load(f"--curve=bls12_381 {flags}")
+        yield "25,600 distinct `fixed_g2` points", f"{server.mib():.0f} MiB; {report['statuses']}"
+
+
+def unread_replies() -> Figures:
+    # The identity is the cheapest way to a reply of 4 MiB.
+    request = field(1, b"alt_bn128") + field(3, field(1, bytes(33)) + field(2, bytes(65))) * 10_000
+    with serving() as server:
+        clients = [RawClient(server.port, reads=False) for _ in range(8)]
+        for client in clients * 25:
+            client.send(BATCH, request)
+            time.sleep(0.1)
+        held = server.metric("pairing_admitted_bytes") / 2**20
+        yield (
+            "200 calls for 4 MiB replies, never read",
+            f"{server.mib():.0f} MiB, with {held:.0f} MiB admitted at the end",
+        )
+
+
+def empty_elements() -> Figures:
+    request = field(1, b"alt_bn128") + field(3, b"") * (2**21 - 16)
+
+    def flood(port: int) -> list[str]:
+        client = RawClient(port)
+        return [client.call(BATCH, request)[0] for _ in range(10)]
+
+    with serving() as server, ThreadPoolExecutor(32) as pool:
+        codes = Counter(code for codes in pool.map(flood, [server.port] * 32) for code in codes)
+        yield (
+            "320 requests of 4 MiB of empty pairs, 32 at once",
+            f"{server.mib():.0f} MiB; {codes['8']} refused as too large",
+        )
+
+
+def shutdown() -> Figures:
+    with serving() as server:
+        load = server.start_load("--curve=bls12_381 --rpc=pair_batch --batch=1000 --callers=16 --count=16")
+        wait_until(lambda: server.metric("pairing_admitted_calls") == 16)
+        server.process.terminate()
+        yield (
+            "SIGTERM with 16 calls admitted",
+            f"{report_of(load)['right']} answered; exit status {server.process.wait()}",
+        )
+
+
+def soak() -> Figures:
+    mix = "multiply_g1:40,pair:8,check:2,multiply_g2:2,pair_product:1,pair_batch:1,list_curves:6"
+    with serving() as server:
+        sizes, right = [], 0
+        for seed in range(1, 6):
+            right += server.load(f"--curve=alt_bn128 --rpc={mix} --callers=64 --count=200000 --seed={seed}")["right"]
+            sizes.append(f"{server.mib('VmRSS'):.0f}")
+        yield "A million mixed calls", f"{right} right; MiB after each fifth: {', '.join(sizes)}"
+
+
+SCENARIOS = [idle, coalescing, small_beside_bulk, one_large_call, overload]
+SCENARIOS += [distinct_fixed_points, unread_replies, empty_elements, shutdown, soak]
+
+
+def main() -> None:
+    names = [scenario.__name__ for scenario in SCENARIOS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    chosen, rows = parser.parse_args().only, []
+    for scenario in SCENARIOS:
+        for row in scenario() if scenario.__name__ in chosen else ():
+            print(*row, sep=": ", file=sys.stderr)
+            rows.append(row)
+    print(cpu_name(), markdown_table(["Scenario", "Result"], rows), sep="\n\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+
+#include "core/engine/engines.h"
+
+namespace pairing::fuzz {
+
+inline const std::deque<core::Engines>& EveryBackend() {
+  static std::deque<core::Engines> all;
+  if (all.empty()) {
+    // The caches are small, so that entries are evicted.
+    for (const core::Backend backend : core::SupportedBackends()) {
+      all.emplace_back(core::EngineOptions{backend, 256 << 10, 4 << 10, std::nullopt});
+    }
+  }
+  return all;
+}
+
+inline void Require(bool condition, const char* claim) {
+  if (condition) return;
+  std::fprintf(stderr, "not so: %s\n", claim);
+  std::abort();
+}
+
+}  // namespace pairing::fuzz
