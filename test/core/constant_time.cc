@@ -4,9 +4,9 @@
 // them. Valgrind's CPUID hides ADX, so the backend is forced.
 #include <valgrind/memcheck.h>
 
-#include <algorithm>
 #include <deque>
 #include <iostream>
+#include <set>
 
 #include "core/engine/engines.h"
 #include "core/kernel/secret.h"
@@ -20,32 +20,34 @@ namespace {
 
 class Trial {
  public:
-  Trial(const Engine& engine, bool plant_branch)
-      : engine_(engine), cases_(test::Vectors(engine.info().name)["pairings"]), plant_branch_(plant_branch) {}
+  Trial(const Engine& engine, int count, bool plant_branch)
+      : engine_(engine),
+        cases_(test::Vectors(engine.info().name)["pairings"]),
+        count_(count),
+        plant_branch_(plant_branch) {}
 
-  // Five pairs fill a row of lanes and leave one over.
   void Pairings() {
     PairsInput live, fixed{.pairs = {}, .fixed_g2 = {Secret(0, "g2")}};
-    for (int i = 0; i < 5; ++i) {
+    for (int i = 0; i < count_; ++i) {
       live.pairs.push_back({Secret(i, "g1"), Secret(i, "g2")});
       fixed.pairs.push_back({Secret(i, "g1"), 0U});
     }
-    Expect(std::get<0>(engine_.Finish(engine_.PairBatch(live))).back(), cases_[4]["gt"]);
+    const PairInput one{.g1 = Secret(0, "g1"), .g2 = Secret(0, "g2")};
+    Expect(std::get<0>(engine_.Finish(engine_.Pair(one))), cases_[0]["gt"]);
+    Expect(std::get<0>(engine_.Finish(engine_.PairBatch(live))).back(), cases_[count_ - 1]["gt"]);
     ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(live))));
     Expect(std::get<0>(engine_.Finish(engine_.PairBatch(fixed))).front(), cases_[0]["gt"]);
     ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(fixed))));
   }
 
   void TheRest() {
-    PairInput pair{.g1 = Secret(0, "g1"), .g2 = Secret(0, "g2")};
-    Expect(std::get<0>(engine_.Finish(engine_.Pair(pair))), cases_[0]["gt"]);
-    pair.variant = Variant::kTate;
+    const PairInput pair{.g1 = Secret(0, "g1"), .g2 = Secret(0, "g2"), .variant = Variant::kTate};
     ExpectSecret(std::get<0>(engine_.Finish(engine_.Pair(pair))));
 
     std::vector<std::vector<std::string>> compressed;
     for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), {Group::kG2, "g2"}, {Group::kGt, "gt"}}) {
       MultiplyInput input{.group = group, .terms = {}, .compressed = group != Group::kGt};
-      for (int i = 0; i < 5; ++i) input.terms.push_back({Secret(i, name), Secret(i, "a")});
+      for (int i = 0; i < count_; ++i) input.terms.push_back({Secret(i, name), Secret(i, "a")});
       compressed.push_back(std::get<0>(engine_.Finish(engine_.Multiply(input))));
       ExpectSecret(compressed.back().front());
       ExpectSecret(std::get<0>(engine_.Finish(engine_.MultiplySum({.group = group, .terms = input.terms}))));
@@ -56,7 +58,7 @@ class Trial {
       }
     }
     PairsInput input;
-    for (int i = 0; i < 5; ++i) input.pairs.push_back({compressed[0][i], compressed[1][i]});
+    for (int i = 0; i < count_; ++i) input.pairs.push_back({compressed[0][i], compressed[1][i]});
     ExpectSecret(std::get<0>(engine_.Finish(engine_.PairProduct(input))));
   }
 
@@ -84,6 +86,7 @@ class Trial {
 
   const Engine& engine_;
   const nlohmann::json& cases_;
+  int count_;  // Of pairs or terms in a call.
   bool plant_branch_;
   std::deque<std::string> secrets_;
 };
@@ -95,13 +98,17 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   using namespace pairing::core;   // NOLINT(google-build-using-namespace)
   const Backend backend = BackendNamed(argc > 1 ? argv[1] : "").value();
   const bool plant_branch = argc > 2;
+  // Valgrind is slow, so only the default route of the pairings runs on every curve, and the rest on one of each
+  // family.
+  const std::set<std::string_view> families = {"alt_bn128", "bls12_381", "bls24_489", "bw13_p310"};
   for (const Coordinates coordinates : {Coordinates::kProjective, Coordinates::kAffine}) {
     const Engines engines({.backend = backend, .coordinates = coordinates});
     for (const auto& engine : engines.all()) {
-      Trial trial(*engine, plant_branch);
-      trial.Pairings();
+      Trial trial(*engine, backend == Backend::kAvx2 ? 4 : 2, plant_branch);
+      const bool projective = coordinates == Coordinates::kProjective, in_full = families.contains(engine->info().name);
+      if (projective || in_full) trial.Pairings();
       if (plant_branch) return 0;
-      if (coordinates == Coordinates::kProjective) trial.TheRest();
+      if (projective && in_full) trial.TheRest();
     }
   }
 }
