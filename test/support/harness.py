@@ -14,7 +14,9 @@ import pytest
 from pairing_client import Client, Curve, Encoding, InvalidInputError, Verdicts
 
 ROOT = Path(__file__).resolve().parents[2]
-CURVES = sorted(path.stem for path in (ROOT / "test/vectors").glob("*.json"))
+CURVES = sorted(
+    path.stem for path in (ROOT / "test/vectors").glob("*.json") if "pairings" in json.loads(path.read_bytes())
+)
 
 
 def program(name: str) -> Path:
