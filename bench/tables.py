@@ -76,6 +76,9 @@ def main() -> None:
     print(cpu_name())
     for (curve, backend), times in fields.items():
         print(f"\n## {curve}, {backend}", field_table(times), pairing_table(pairings[curve, backend]), sep="\n\n")
+        if backend == "avx2":
+            lanes, scalar = (pairings[curve, each]["20_at_once/projective"] for each in ("avx2", "adx"))
+            print(f"A row of lanes costs {4 * lanes / scalar:.2f} scalar tasks.")
     jobs = run(arguments.directory / "engine_bench", f"(alt_bn128|bls12_381){fast}", arguments.repetitions)
     print("\n## Whole jobs by size", engine_table(jobs), sep="\n\n")
 

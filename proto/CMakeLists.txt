@@ -23,6 +23,8 @@ endforeach()
 foreach(name pairing verify)
   target_sources(pairing_proto PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/pairing/v1/${name}.grpc.pb.cc)
 endforeach()
+# protoc gives the same names to each file's private tables.
+set_target_properties(pairing_messages PROPERTIES UNITY_BUILD OFF)
 target_include_directories(pairing_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pairing_messages PUBLIC protobuf::libprotobuf)
 target_link_libraries(pairing_proto PUBLIC pairing_messages gRPC::grpc++)

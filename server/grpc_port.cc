@@ -134,8 +134,8 @@ struct GrpcPort::Parts {
   Parts(const Context& context, Scheduler& scheduler, Metrics& metrics) : dispatcher(context, scheduler, metrics) {}
 
   Dispatcher dispatcher;
-  PairingService pairing_service{dispatcher};
-  VerifyService verify_service{dispatcher};
+  std::unique_ptr<grpc::Service> pairing_service = std::make_unique<PairingService>(dispatcher);
+  std::unique_ptr<grpc::Service> verify_service = std::make_unique<VerifyService>(dispatcher);
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -148,8 +148,8 @@ GrpcPort::GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& 
   BoundMemory(builder, flags);
   BoundConnections(builder, flags);
   builder.AddListeningPort(flags.listen.ToString(), Credentials(flags.tls), &address_.port);
-  builder.RegisterService(&parts_->pairing_service);
-  builder.RegisterService(&parts_->verify_service);
+  builder.RegisterService(parts_->pairing_service.get());
+  builder.RegisterService(parts_->verify_service.get());
   parts_->server = builder.BuildAndStart();
   if (parts_->server == nullptr) {
     throw std::runtime_error("--listen: cannot listen on " + flags.listen.ToString() +

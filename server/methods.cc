@@ -182,9 +182,9 @@ std::optional<Error> CheckCost(const Work& work, double max_call_seconds) {
 }
 
 // The request is held parsed and decoded, and the response as results and serialized. An entry adds a message, its
-// strings and the job's view of it. A fixed point adds its lines, which the job keeps even if the cache drops them.
-size_t MemoryBytes(size_t request_bytes, size_t response_bytes, size_t entries, size_t fixed_g2, const Engine& engine) {
-  return 2 * request_bytes + 2 * response_bytes + 256 * entries + 160 * engine.info().g2_bytes * fixed_g2;
+// strings and the job's view of it.
+size_t MemoryBytes(size_t request_bytes, size_t entries, const Work& work) {
+  return 2 * request_bytes + 2 * work.response_bytes + 256 * entries + work.job->EstimatedBytes();
 }
 
 // The steps that every RPC on a curve shares.
@@ -204,8 +204,6 @@ Plan PlanOnCurve(std::string_view bytes, const Context& context) {
 
   size_t fixed_g2 = 0;
   if constexpr (requires { request->fixed_g2(); }) fixed_g2 = request->fixed_g2_size();
-  if constexpr (requires { request->key(); }) fixed_g2 = 3;     // beta, gamma and delta
-  if constexpr (requires { request->tau_g2(); }) fixed_g2 = 2;  // With the generator.
   if (fixed_g2 > kMaxFixedG2) {
     return refuse({"fixed_g2", Reason::kTooLarge,
                    absl::StrCat("it has ", fixed_g2, " points, and the limit is ", kMaxFixedG2,
@@ -217,12 +215,13 @@ Plan PlanOnCurve(std::string_view bytes, const Context& context) {
   Work& work = std::get<Work>(made);
   if (const std::optional<Error> error = CheckCost(work, context.max_call_seconds)) return refuse(*error);
 
+  const size_t memory_bytes = MemoryBytes(bytes.size(), *entries, work);
   return {.engine = &engine,
           .request = std::move(request),
           .job = std::move(work.job),
           .reply = std::move(work.reply),
           .pairs = work.pairs,
-          .memory_bytes = MemoryBytes(bytes.size(), work.response_bytes, *entries, fixed_g2, engine)};
+          .memory_bytes = memory_bytes};
 }
 
 Plan PlanListCurves(std::string_view bytes, const Context& context) {

@@ -4,6 +4,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_library(test_support STATIC support/vectors.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE PAIRING_VECTORS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+# With its C++20 operators, nlohmann-json 3.11.2 cannot compare a string with a value under Clang.
+target_compile_definitions(test_support PUBLIC JSON_HAS_THREE_WAY_COMPARISON=0)
 find_package(OpenSSL REQUIRED)
 target_link_libraries(test_support PUBLIC GTest::gmock nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
 

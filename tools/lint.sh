@@ -19,9 +19,9 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 MYPYPATH=core "$tools/bin/mypy" --strict core/generate bench
 
 # The templates of the core are checked as two curves instantiate them, one with a twist and one without.
-cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 -DPAIRING_BUILD_TESTS=ON \
-  -DPAIRING_BUILD_BENCHMARKS=ON -DPAIRING_BUILD_FUZZERS=ON -DPAIRING_CURVES="bn254_nogami;bw13_p310"
+cmake --preset tidy --log-level=WARNING > /dev/null
 ninja -C build/tidy -t targets all | grep -oE '^[^/:][^:]*\.h' | xargs ninja --quiet -C build/tidy
-run-clang-tidy-19 -quiet -p build/tidy -j "$(nproc)" "^$PWD/(?!build/)|_Avx2\.cc$|nogami_Assembly\.cc$" 2>&1 |
-  grep -v -e '^\[' -e 'warnings\? generated' -e '^$' -e '^Running'
-exit "${PIPESTATUS[0]}"
+run-clang-tidy-19 -quiet -p build/tidy -j "$(nproc)" '^(?!.*/build/tidy/proto/).*/unity_0_cxx\.cxx$' \
+  'nogami_(Assembly|Avx2)\.cc$' 'p310_Portable\.cc$' "^$PWD/core/" > build/tidy/findings.txt 2>&1 ||
+  { cat build/tidy/findings.txt; exit 1; }
+echo "The linters found nothing."

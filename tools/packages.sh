@@ -6,9 +6,11 @@ declare -A groups=(
   [build]="g++ make cmake ninja-build pkg-config python3 libgrpc++-dev libprotobuf-dev protobuf-compiler
            protobuf-compiler-grpc libabsl-dev prometheus-cpp-dev libcivetweb-dev libcurl4-openssl-dev zlib1g-dev
            libssl-dev nlohmann-json3-dev"
-  [test]="libgtest-dev libgmock-dev libbenchmark-dev libgmp-dev openssl valgrind"
-  [lint]="git clang-format-19 clang-tidy-19 shellcheck python3-venv"
-  [ci]="clang-19 libclang-rt-19-dev g++-aarch64-linux-gnu qemu-user"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev libgmp-dev openssl valgrind git python3-venv"
+  [lint]="clang-19 clang-format-19 clang-tidy-19 shellcheck"
+  [deploy]="haproxy openssl prometheus python3-venv"
+  [image]="buildah curl iproute2 jq mmdebstrap openssl"
+  [ci]="libclang-rt-19-dev g++-aarch64-linux-gnu qemu-user"
 )
 
 wanted=()

@@ -22,20 +22,17 @@ constexpr double kCostOfJoining = 0.1;
 
 }  // namespace
 
-// Measured on an AMD Zen 5. Above 6 limbs a factor no longer fits the vector registers.
-double Dispatcher::RowCost() const { return lanes() == 1 ? 1 : curve_.modulus.size() <= 6 ? 2.85 : 3.4; }
-
 size_t Dispatcher::CountForLanes(size_t tasks) const {
   const size_t left_over = tasks % lanes();
-  return static_cast<double>(left_over) > RowCost() ? tasks : tasks - left_over;
+  return static_cast<double>(left_over) > curve_.row_cost ? tasks : tasks - left_over;
 }
 
 // Tasks that cannot fill a row between them go in a padded row, or whole to the scalar kernel, or each over all the
 // lanes: whichever costs least. Spread, a task has `each_lane` terms in a lane, and `rest` for the scalar kernel.
 size_t Dispatcher::CountToKeepWhole(size_t tasks, size_t each_lane, size_t rest) const {
   const auto left_over = static_cast<double>(tasks % lanes());
-  const double whole = std::min(left_over, RowCost()) * SharedCost(each_lane * lanes() + rest);
-  const double spread = left_over * (RowCost() * SharedCost(each_lane) + SharedCost(rest) + kCostOfJoining);
+  const double whole = std::min(left_over, curve_.row_cost) * SharedCost(each_lane * lanes() + rest);
+  const double spread = left_over * (curve_.row_cost * SharedCost(each_lane) + SharedCost(rest) + kCostOfJoining);
   return spread < whole ? tasks - tasks % lanes() : tasks;
 }
 

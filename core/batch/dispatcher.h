@@ -34,8 +34,6 @@ class Dispatcher {
   void FinalExponentiation(std::span<Limb* const> values) const;
 
  private:
-  // What a row of lanes costs, in tasks on the scalar kernel.
-  double RowCost() const;
   size_t CountForLanes(size_t tasks) const;
   size_t CountToKeepWhole(size_t tasks, size_t each_lane, size_t rest) const;
   template <class Task, class Run>

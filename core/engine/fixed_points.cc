@@ -17,6 +17,11 @@ Stage FixedPoints::stage() const {
           context_.dispatcher.lanes()};
 }
 
+// The job keeps the lines even if the cache drops them.
+size_t FixedPoints::bytes() const {
+  return inputs_.size() * context_.dispatcher.scalar().prepared_limbs() * sizeof(Limb);
+}
+
 void FixedPoints::Prepare(size_t begin, size_t end) {
   constexpr size_t kBlock = 32;
   for (; begin < end; begin += kBlock) PrepareBlock(begin, std::min(end, begin + kBlock));

@@ -17,6 +17,7 @@ class FixedPoints {
 
   // Counts every point as a miss.
   Stage stage() const;
+  size_t bytes() const;
   // Disjoint ranges may run at once.
   void Prepare(size_t begin, size_t end);
 

@@ -24,15 +24,19 @@ class ValidatedTerms {
 
   Step Validate(const char* list) {
     const Costs::OfGroup& costs = context_.costs.of(group_);
+    const size_t limbs =
+        codec_.LimbsOf(group_) + context_.dispatcher.lattice(group_).split.dimension * context_.curve.order.size();
     const auto run = [this](size_t begin, size_t end, Workload& workload) {
       for (size_t i = begin; i < end && !fault_.Precedes(i); ++i) {
         workload.Validate(entries_[i].element.emplace(codec_, group_, given_[i].element), true,
                           [this, i] { Finish(i); });
       }
     };
-    return {{size(), costs.decompress + costs.validate, context_.dispatcher.lanes()}, run, [this, list] {
-              return fault_.In(list);
-            }};
+    return {{size(), costs.decompress + costs.validate, context_.dispatcher.lanes()},
+            run,
+            [this, list] { return fault_.In(list); },
+            0,
+            size() * (sizeof(Entry) + limbs * sizeof(Limb))};
   }
 
   // After that step.

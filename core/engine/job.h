@@ -27,6 +27,9 @@ class Job {
   // The CPU time of all stages together, known before any arithmetic.
   virtual double EstimatedSeconds() const = 0;
 
+  // The memory that it may come to hold, beyond its input's bytes and its result.
+  virtual size_t EstimatedBytes() const { return 0; }
+
   // Does no arithmetic to speak of. A job whose input is refused on sight has no stage.
   virtual std::optional<Stage> NextStage() = 0;
 };

@@ -38,7 +38,8 @@ Step Products::PrepareFixedPoints() {
     }
     return std::nullopt;
   };
-  return {fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }, first_error};
+  return {fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }, first_error, 0,
+          fixed_.bytes()};
 }
 
 Step Products::Multiply(std::string list) {

@@ -25,6 +25,7 @@ struct Step {
   std::function<void(size_t begin, size_t end, Workload&)> run;
   std::function<std::optional<Error>()> then = nullptr;  // After the stage. An error ends the job.
   double most_seconds = 0;                               // If it can take longer than its stage says.
+  size_t bytes = 0;                                      // What it leaves in memory until the job ends.
 };
 
 // A job whose constructor lists its steps.
@@ -41,6 +42,12 @@ class StagedJob : public JobFor<T>, public Sliceable {
       seconds += std::max(step.most_seconds, static_cast<double>(step.stage.units) * step.stage.seconds_per_unit);
     }
     return seconds;
+  }
+
+  size_t EstimatedBytes() const final {
+    size_t bytes = 0;
+    for (const Step& step : steps_) bytes += step.bytes;
+    return bytes;
   }
 
   std::optional<Stage> NextStage() final {

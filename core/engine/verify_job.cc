@@ -8,10 +8,14 @@
 namespace pairing::core {
 namespace {
 
-// A claim with more terms than this is cut into pieces, each of which gives a Miller value.
-constexpr size_t kPairingsPerPiece = 16, kMultiplesPerPiece = 256;
+// A claim with more pairings than this is cut into pieces, each of which gives a Miller value.
+constexpr size_t kPairingsPerPiece = 16;
 // Claims in bulk gain from long slices, so a slice takes at least about this long.
 constexpr double kSecondsPerGrain = 0.008;
+// Parsing a field or finding it in a cache, and adding it to a sum of keys.
+constexpr double kSecondsPerField = 2e-6;
+// An input or an item, with its place in an index and the text of an error.
+constexpr size_t kBytesPerRecord = 640;
 
 std::vector<Bytes> BytesOf(std::span<const Statements::FixedPoint> points) {
   std::vector<Bytes> bytes;
@@ -29,7 +33,8 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
         progress_(statements_->items.size()) {
     result_.resize(progress_.size());
     Step decide = PlanClaims();
-    Add({fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }});
+    Add({fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }, nullptr, 0,
+         fixed_.bytes()});
     Add(PlanInputs());
     Add(std::move(decide));
   }
@@ -51,10 +56,11 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
 
   Step PlanInputs() {
     double seconds = 0;
+    size_t bytes = 0;
     for (const Input& input : statements_->inputs) {
+      bytes += kBytesPerRecord + codec_.LimbsOf(input.group) * sizeof(Limb);
       const Costs::OfGroup& costs = context_.costs.of(input.group);
-      constexpr double kBookkeeping = 2e-6;
-      seconds += kBookkeeping;
+      seconds += kSecondsPerField;
       if (input.role == Input::Role::kScalar) continue;
       if (input.role == Input::Role::kMessage) {
         seconds += costs.hash;
@@ -77,7 +83,11 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
         for (size_t i = begin * rows / units * lanes; i < last; ++i) Validate(*inputs[i], workload);
       }
     };
-    return {{units, seconds / static_cast<double>(std::max<size_t>(units, 1))}, run, [this] { return KeyError(); }};
+    return {{units, seconds / static_cast<double>(std::max<size_t>(units, 1))},
+            run,
+            [this] { return KeyError(); },
+            0,
+            bytes};
   }
 
   void Validate(Input& input, Workload& workload) {
@@ -118,28 +128,33 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
   Step PlanClaims() {
     const Costs& costs = context_.costs;
     const double multiply = costs.of(Group::kG1).multiply;
+    const size_t multiples_per_piece = std::clamp<size_t>(static_cast<size_t>(kSecondsPerGrain / multiply), 32, 256);
     double singly = 0, expected = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < progress_.size(); ++i) {
       const Item& item = statements_->items[i];
       const size_t pieces = progress_[i].pieces =
           std::max({size_t{1}, (item.pairings + kPairingsPerPiece - 1) / kPairingsPerPiece,
-                    (item.multiples + kMultiplesPerPiece - 1) / kMultiplesPerPiece});
+                    (item.multiples + multiples_per_piece - 1) / multiples_per_piece});
       for (size_t piece = 0; piece < pieces; ++piece) units_.push_back({i, piece});
       for (const Statements::Field& field : item.fields) field.input->may_wait &= pieces == 1;
       const double cost = static_cast<double>(item.pairings) * costs.miller +
                           static_cast<double>(item.multiples) * multiply +
+                          static_cast<double>(item.fields.size()) * kSecondsPerField +
                           (item.error ? multiply : costs.final_exponentiation);
+      bytes += kBytesPerRecord + item.fields.size() * (sizeof(Statements::Field) + sizeof(PairingTerm));
       singly += cost;
       expected += pieces == 1 && progress_.size() >= Confidence::kSmallestBlock ? cost / 2 : cost;
     }
     const double each = expected / static_cast<double>(units_.size());
-    const size_t lanes = context_.dispatcher.lanes();
+    // A piece of a long claim fills the lanes by itself.
+    const size_t lanes = units_.size() > progress_.size() ? 1 : context_.dispatcher.lanes();
     const size_t grain =
         std::clamp(static_cast<size_t>(kSecondsPerGrain / each) / lanes * lanes, lanes, Workload::kBlockSize);
     const auto run = [this](size_t begin, size_t end, Workload& workload) {
       for (size_t unit = begin; unit < end; ++unit) Decide(units_[unit], workload);
     };
-    return {{units_.size(), each, grain}, run, nullptr, singly};
+    return {{units_.size(), each, grain}, run, nullptr, singly, bytes};
   }
 
   void Decide(Unit unit, Workload& workload) {

@@ -45,6 +45,7 @@ class Declaration:
     encodings: list[str] = field(default_factory=list)
     sswu: dict[str, SswuDeclaration] = field(default_factory=dict)
     affine_from: list[int] = field(default_factory=lambda: [16, 32])
+    row_cost: float = 3.6
     aliases: list[str] = field(default_factory=list)
 
 

@@ -59,6 +59,7 @@ def facts(curve: Curve) -> str:
         "zcash": declared.zcash,
         "scalar_affine_from": declared.affine_from[0],
         "lanes_affine_from": declared.affine_from[1],
+        "row_cost": declared.row_cost,
     }
     members = ("aliases", "encodings", "modulus", "order", "g1", "g2", "phi_lattice", "frobenius_lattice")
     spans = {name: f"k{struct_name(name)}" for name in members}

@@ -37,6 +37,7 @@ struct CurveFacts {
   int bits, order_bits;  // Of p and of r.
   bool zcash;
   size_t scalar_affine_from, lanes_affine_from;
+  double row_cost;
   std::span<const std::string_view> aliases, encodings;
   std::span<const Limb> modulus, order, g1, g2;
   Lattice phi_lattice, frobenius_lattice;

@@ -55,8 +55,10 @@ class Bls final : public Statements {
       item.error = CheckShape(given, dst.ends_with("_POP_"));
       if (item.error) continue;
       std::map<Input*, size_t> places;
+      Input* hash = nullptr;
       for (size_t i = 0; i < given.public_keys.size(); ++i) {
-        Input* hash = Intern(Input::Role::kMessage, other_group, given.messages[given.messages.size() == 1 ? 0 : i]);
+        // One message for all the keys is looked up once, since that reads all of it.
+        if (i < given.messages.size()) hash = Intern(Input::Role::kMessage, other_group, given.messages[i]);
         const size_t place = places.try_emplace(hash, by_message.size()).first->second;
         if (place == by_message.size()) by_message.push_back({hash, {}, {}});
         by_message[place].keys.push_back(Intern(Input::Role::kPublicKey, key_group_, given.public_keys[i]));

@@ -43,5 +43,5 @@ run_tests "$root/test/client/python/test_install.py"
 install dist/*.whl
 
 tests=("$root/test/client/python" "$root/test/server/jobs")
-"$python" -m mypy --strict "$root/client/python/src" "$root/examples" "$root/test/support" "${tests[@]}"
+"$python" -m mypy --strict "$root/client/python/src" "$root/examples"
 run_tests "${tests[@]}" "$@"

@@ -4,9 +4,7 @@
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 work=$(realpath -m "${1:?usage: image.sh BUILD_DIR}/image")
-# shellcheck source=test/deploy/packages.sh
-source "$here/packages.sh"
-need_packages buildah curl iproute2 jq mmdebstrap openssl
+"$here/../../tools/packages.sh" image
 
 # A store of its own, with a driver that needs nothing of the kernel.
 mkdir -p "$work"

@@ -5,9 +5,7 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "${1:?usage: run.sh BUILD_DIR [PYTEST_OPTION...]}")
 shift
-# shellcheck source=test/deploy/packages.sh
-source "$here/packages.sh"
-need_packages haproxy openssl prometheus python3-venv
+"$here/../../tools/packages.sh" deploy
 
 conda=(docker-compose=5.5.1 etcd=3.4.16 kubernetes-helm=4.2.0 kubernetes-server=1.34.3)
 pypi=(kubernetes-validate==1.37.0 pytest==9.2.0 pyyaml==6.0.5)
