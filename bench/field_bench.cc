@@ -13,7 +13,7 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 
 template <class F>
 void AddField(Backend backend) {
-  const auto add = [&](const std::string& name, auto operation) {
+  const auto add = [&](const std::string& name, const auto& operation) {
     // All operations take constant time, so any values serve.
     const auto values = std::make_shared<std::array<F, 2>>(std::array{One<F>(), One<F>()});
     Add(CurveOf<F>::kFacts.name, backend, "Fp" + (F::kDegree > 1 ? std::to_string(F::kDegree) : "") + "/" + name,

@@ -50,7 +50,7 @@ class Suite {
 
  private:
   template <class Operation>
-  void Add(const std::string& name, size_t items, Operation operation) {
+  void Add(const std::string& name, size_t items, const Operation& operation) {
     bench::Add(curve_.name, backend_, name, items, operation);
   }
 

@@ -66,7 +66,7 @@ def engine_table(results: Results) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="holds the benchmark programs")
-    parser.add_argument("--repetitions", type=int, default=3)
+    parser.add_argument("--repetitions", type=int, default=12)
     arguments = parser.parse_args()
 
     pin_to_one_cpu()

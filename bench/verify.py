@@ -55,7 +55,7 @@ def microseconds_each(contestant: Process, keys: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="holds the contestants' programs")
-    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=20)
     arguments = parser.parse_args()
     directory: Path = arguments.directory
 

@@ -66,6 +66,7 @@ class ArithmeticOn : public Interface {
     WithField(group, [&]<class F>(Tag<F>) {
       const std::vector<Sinks<K>> places = PlacesOfPoints<F>(tasks);
       std::vector<F> inputs;
+      inputs.reserve(places.size());
       for (const Sinks<K>& place : places) inputs.push_back(Load<F>(AsSources(place)));
       const std::vector<Affine<F>> points = core::MapToCurve<F>(inputs);
       for (size_t i = 0; i < places.size(); ++i) Store(places[i], points[i]);
@@ -76,6 +77,7 @@ class ArithmeticOn : public Interface {
     WithField(group, [&]<class F>(Tag<F>) {
       const std::vector<Sinks<K>> places = PlacesOfPoints<F>(tasks);
       std::vector<Affine<F>> points;
+      points.reserve(places.size());
       for (const Sinks<K>& place : places) points.push_back(LoadPoint<F>(AsSources(place)));
       if constexpr (HashesBySswu<F>) ApplyIsogeny<F>(points);
       std::vector<Projective<F>> hashes;

@@ -117,6 +117,7 @@ void ComputeShares(const Context& context, std::span<const Share> shares) {
   context.dispatcher.Miller(products);
 
   std::vector<std::optional<Limbs>> wholes;
+  wholes.reserve(shares.size());
   std::vector<Limb*> values;
   for (ShareInProgress& share : in_progress) wholes.push_back(share.Deliver());
   for (std::optional<Limbs>& whole : wholes) {

@@ -53,7 +53,8 @@ class StagedJob : public JobFor<T>, public Sliceable {
   std::optional<Stage> NextStage() final {
     while (!error_ && begun_ <= steps_.size()) {
       if (begun_ > 0 && steps_[begun_ - 1].then) error_ = steps_[begun_ - 1].then();
-      if (++begun_ <= steps_.size() && !error_ && steps_[begun_ - 1].stage.units > 0) return steps_[begun_ - 1].stage;
+      ++begun_;
+      if (!error_ && begun_ <= steps_.size() && steps_[begun_ - 1].stage.units > 0) return steps_[begun_ - 1].stage;
     }
     return std::nullopt;
   }

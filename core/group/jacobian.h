@@ -20,7 +20,7 @@ Jacobian<F> ToJacobian(const Affine<F>& point) {
 // Doubles the point, and returns m = 3 x^2. The tangent's slope is m over the new z.
 template <class F>
 [[gnu::noinline]] auto DoubleInPlace(Jacobian<F>& t) {
-  const auto m = Times<3>(Square(t.x));
+  auto m = Times<3>(Square(t.x));
   const auto yy2 = Times<2>(Square(t.y));
   const F s = Times<2>(t.x) * yy2;
   t.z = Times<2>(t.y) * t.z;

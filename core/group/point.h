@@ -126,6 +126,7 @@ std::vector<Affine<F>> ToAffine(std::span<const Projective<F>> points) {
   for (const Projective<F>& point : points) inverses.push_back(point.z);
   InvertAll(std::span(inverses));
   std::vector<Affine<F>> affine;
+  affine.reserve(points.size());
   for (size_t i = 0; i < points.size(); ++i) affine.push_back({points[i].x * inverses[i], points[i].y * inverses[i]});
   return affine;
 }

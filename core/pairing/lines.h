@@ -37,7 +37,7 @@ auto DoubleWithLine(Projective<F>& t, Line line) {
   const F yy = Square(t.y), zz = Square(t.z);
   const F e = TimesB3(zz);
   const F yz2 = Combine<1, -1, -1>(Square(t.y + t.z), yy, zz);
-  const auto result = line(yz2, Square(t.x), yy - e);
+  auto result = line(yz2, Square(t.x), yy - e);
   const auto e2 = Times<2>(e);
   const auto e3 = e2 + e;
   t.x = Times<2>(t.x * t.y) * (yy - e3);

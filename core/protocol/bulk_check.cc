@@ -69,6 +69,7 @@ class Decision {
     }
     dispatcher_.FinalExponentiation(sound);
     std::vector<bool> are_one;
+    are_one.reserve(values.size());
     for (const std::optional<Limbs>& value : values) are_one.push_back(value && IsOne(*value));
     return are_one;
   }

@@ -35,8 +35,8 @@ std::string ExpandMessage(Bytes dst, Bytes message, size_t length) {
   std::string block(kDigestBytes, '\0'), expanded;
   for (char count = 1; expanded.size() < length; ++count) {
     std::ranges::transform(block, first, block.begin(), std::bit_xor<char>());
-    block = Sha256((block + count).append(tag));
-    expanded += block;
+    block = Sha256(block.append(1, count).append(tag));
+    expanded.append(block);
   }
   return expanded;
 }

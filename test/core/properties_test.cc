@@ -13,6 +13,7 @@ class PropertiesTest : public EngineTest {
   // The random cases of the vectors, over and over. Their values are known.
   std::vector<PointPair> KnownPairs(size_t count) {
     std::vector<PointPair> pairs;
+    pairs.reserve(count);
     for (size_t i = 0; i < count; ++i) pairs.push_back(known_[i % 20]);
     return pairs;
   }
