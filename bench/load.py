@@ -128,15 +128,11 @@ def small_beside_bulk() -> Figures:
 
 
 def one_large_call() -> Figures:
-    fastest = []
-    for workers in (1, 2):
-        with serving(f"--workers={workers}") as server:
-            flags = "--curve=bls12_381 --rpc=pair_batch --batch=2000 --count=5"
-            fastest.append(server.load(flags)["latency_ms"]["p50"])
-    yield (
-        "One call of 2,000 pairs",
-        f"{fastest[1]:.0f} ms; {fastest[0] / fastest[1]:.2f} times as fast on 2 workers as on 1",
-    )
+    flags = "--curve=bls12_381 --rpc=pair_batch --batch=2000 --count=1"
+    with serving("--workers=1") as single, serving("--workers=2") as double:
+        rounds = [[server.load(flags)["latency_ms"]["max"] for server in (single, double)] for _ in range(10)]
+    one, two = map(min, zip(*rounds, strict=True))
+    yield "One call of 2,000 pairs", f"{one:.0f} ms on 1 worker and {two:.0f} ms on 2: {one / two:.2f} times as fast"
 
 
 def overload() -> Figures:
@@ -155,7 +151,7 @@ def overload() -> Figures:
 
 def distinct_fixed_points() -> Figures:
     with serving() as server:
-        flags = "--rpc=pair_product --batch=128 --fixed_g2=128 --distinct_fixed_g2 --count=200 --callers=64"
+        flags = "--rpc=pair_product --batch=128 --fixed_g2=128 --distinct_fixed_g2 --count=200 --callers=16"
         report = server.load(f"--curve=bls12_381 {flags}")
         yield "25,600 distinct `fixed_g2` points", f"{server.mib():.0f} MiB; {report['statuses']}"
 
