@@ -141,7 +141,7 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
       const double cost = static_cast<double>(item.pairings) * costs.miller +
                           static_cast<double>(item.multiples) * multiply +
                           static_cast<double>(item.fields.size()) * kSecondsPerField +
-                          (item.error ? multiply : costs.final_exponentiation);
+                          (item.error ? kSecondsPerField : costs.final_exponentiation);
       bytes += kBytesPerRecord + item.fields.size() * (sizeof(Statements::Field) + sizeof(PairingTerm));
       singly += cost;
       expected += pieces == 1 && progress_.size() >= Confidence::kSmallestBlock ? cost / 2 : cost;
