@@ -33,8 +33,10 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
         progress_(statements_->items.size()) {
     result_.resize(progress_.size());
     Step decide = PlanClaims();
-    Add({fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }, nullptr, 0,
-         fixed_.bytes()});
+    const auto prepare = [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); };
+    // A key that is all fixed points can be refused before any other input is looked at.
+    const auto refuse_early = [this] { return statements_->key.fields.empty() ? KeyError() : std::nullopt; };
+    Add({fixed_.stage(), prepare, refuse_early, 0, fixed_.bytes()});
     Add(PlanInputs());
     Add(std::move(decide));
   }
