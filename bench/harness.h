@@ -13,7 +13,8 @@ inline bool Supported(core::Backend backend) { return std::ranges::count(core::S
 
 // Registers "<curve>/<backend>/<name>". One call of `operation` does `items` items; its counter is seconds for one.
 template <class Operation>
-void Add(std::string_view curve, core::Backend backend, const std::string& name, size_t items, const Operation& operation) {
+void Add(std::string_view curve, core::Backend backend, const std::string& name, size_t items,
+         const Operation& operation) {
   const std::string path = std::string(curve) + "/" + std::string(Name(backend)) + "/" + name;
   benchmark::RegisterBenchmark(path.c_str(), [=](benchmark::State& state) {
     for ([[maybe_unused]] auto _ : state) operation();

@@ -49,7 +49,8 @@ Subject SubjectOf(const std::string& kind) {
   // clang-format off
   OFFER_BOTH(Add) OFFER_BOTH(Sub) OFFER_BOTH(Sum) OFFER_BOTH(WideAdd) OFFER_BOTH(WideSub)
   OFFER_BOTH(WideAddAdd) OFFER_BOTH(WideAddSub) OFFER_BOTH(WideSubSub) OFFER(AddScaled) OFFER(WideAddScaled)
-  OFFER(MulWide) OFFER(SquareWide) OFFER(Mul) OFFER(Square) OFFER(Reduce) OFFER(ReduceTripledAdd) OFFER(ReduceTripledSub)
+  OFFER(MulWide) OFFER(SquareWide) OFFER(Mul) OFFER(Square)
+  OFFER(Reduce) OFFER(ReduceTripledAdd) OFFER(ReduceTripledSub)
   OFFER(Fp2MulWide) OFFER(Fp2SquareWide) OFFER(Fp2Mul) OFFER(Fp2Square)
   return subject;
   // clang-format on
