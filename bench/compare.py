@@ -20,6 +20,7 @@ from report import ROOT, Process, cpu_name, markdown_table, pin_to_one_cpu
 
 PAIRS = 20
 US = "pairingd"
+TIMES = "\N{MULTIPLICATION SIGN}"
 # Each job's title, and the ratio that it must reach.
 JOBS = {
     "one": ("One pairing", 1.0),
@@ -115,7 +116,7 @@ def table(rows: list[Row], scope: str) -> str:
 
 def chart(rows: list[Row]) -> str:
     shown = [row for row in rows if row.scope == "whole" and row.curve in CURVES[:2] and row.job != "fixed_product"]
-    bars = [Bar(row.curve, JOBS[row.job][0], row.ratio, f"{row.ratio:.2f}× {row.peer}") for row in shown]  # noqa: RUF001
+    bars = [Bar(row.curve, JOBS[row.job][0], row.ratio, f"{row.ratio:.2f}{TIMES} {row.peer}") for row in shown]
     return bar_chart("Speed against the fastest library: one thread, validation included", bars)
 
 
