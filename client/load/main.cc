@@ -150,18 +150,23 @@ absl::StatusOr<std::vector<Workload>> PrepareMix(const Client& client, const std
                                                  const Shape& shape, const Pace& pace) {
   double total_weight = 0;
   for (const Ingredient& ingredient : mix) total_weight += ingredient.weight;
+  const auto requests_for = [&](const Ingredient& ingredient) {
+    return RequestsToPrepare(shape, static_cast<double>(pace.count) * ingredient.weight / total_weight);
+  };
+  const double pairs_in_request =
+      static_cast<double>(shape.batch) * std::max(shape.equation_pairs, shape.public_inputs) + shape.fixed_g2;
+  double pairs = 0;
+  for (const Ingredient& ingredient : mix) pairs += requests_for(ingredient) * pairs_in_request;
+  PAIRING_RETURN_IF_ERROR(
+      Require(pairs <= kMaxPreparedPairs,
+              "this would prepare over a million pairs; lower --batch, --equation_pairs, --public_inputs, --fixed_g2 "
+              "or --count, or mix fewer kinds and curves"));
+
   Progress progress;
   std::vector<Workload> workloads;
   for (const Ingredient& ingredient : mix) {
     PAIRING_ASSIGN_OR_RETURN(const v1::Curve curve, client.FindCurve(ingredient.curve));
-    const double requests =
-        RequestsToPrepare(shape, static_cast<double>(pace.count) * ingredient.weight / total_weight);
-    PAIRING_RETURN_IF_ERROR(
-        Require(requests * (static_cast<double>(shape.batch) * std::max(shape.equation_pairs, shape.public_inputs) +
-                            shape.fixed_g2) <=
-                    kMaxPreparedPairs,
-                "this would prepare over a million pairs; lower --batch, --equation_pairs, --public_inputs, --fixed_g2 "
-                "or --count"));
+    const double requests = requests_for(ingredient);
     const auto show = [&](size_t done) {
       progress.Show(absl::StrCat("preparing ", ingredient.kind, " ", curve.name(), ": ", done, " of ", requests));
     };

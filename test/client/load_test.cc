@@ -157,6 +157,7 @@ TEST_F(LoadTest, ExplainsBadFlags) {
       {{"--rpc=pair_batch", "--false_share=0.5"}, "--false_share applies to no kind"},
       {{"--rpc=check", "--false_share=2"}, "--false_share must be"},
       {{"--rpc=check", "--batch=2000000"}, "over a million pairs"},
+      {{"--rpc=check,pair_batch,pair_product", "--batch=200000"}, "over a million pairs"},
       {{"--rpc=check", "--fixed_g2=1", "--distinct_fixed_g2"}, "needs --fixed_g2 and --count"},
       {{"--rate=nan"}, "--rate must be"},
       {{"--duration=10"}, "duration"},
