@@ -28,7 +28,7 @@ absl::Status ForEachPiece(const Connection& connection, v1::Limits limits, const
 
   int done = 0;
   while (true) {
-    // An empty list, and an item that is too large alone, go out all the same: the server words the refusal.
+    // An empty list, and an item that passes a limit alone, go out all the same: the server words the refusal.
     list.Clear();
     Cost cost = other_fields;
     for (int i = done; i < items.size(); ++i) {
@@ -36,6 +36,12 @@ absl::Status ForEachPiece(const Connection& connection, v1::Limits limits, const
       if (i > done && !Fits(with_item, limits)) break;
       cost = with_item;
       *list.Add() = items[i];
+    }
+    // Except past this limit, where the server's gRPC may reset the stream and give no cause.
+    if (cost.request_bytes > limits.max_request_bytes()) {
+      return absl::ResourceExhaustedError(absl::StrCat(list_name, "[", done,
+                                                       "]: TOO_LARGE: a request for it alone has ", cost.request_bytes,
+                                                       " bytes, and the limit is ", limits.max_request_bytes()));
     }
 
     Response piece;

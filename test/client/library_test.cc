@@ -139,7 +139,8 @@ TEST_F(LibraryTest, SplitsPastTheLimitOnBytesAndNamesAnItemThatCannotFit) {
   EXPECT_THAT(client_.Check(request).value().verdicts(2).error(), StartsWith("equations[2].right[0].g1: WRONG_LENGTH"));
 
   request.mutable_equations(1)->mutable_right(0)->set_g1(std::string(limit, 'x'));
-  EXPECT_THAT(client_.Check(request).status().ToString(), StartsWith("RESOURCE_EXHAUSTED: equations[1]: "));
+  EXPECT_THAT(client_.Check(request).status().ToString(),
+              StartsWith("RESOURCE_EXHAUSTED: equations[1]: TOO_LARGE: a request for it alone has "));
 }
 
 TEST_F(LibraryTest, EveryPieceHasTheFixedPoints) {
