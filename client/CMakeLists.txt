@@ -3,13 +3,16 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 # It calls by method name, so it needs the messages and none of the generated stubs.
-add_library(pairing_client STATIC client.cc connection.cc cost.cc encodings.cc item_error.cc target.cc)
+add_library(pairing_client STATIC
+  client.cc connection.cc cost.cc encodings.cc file.cc item_error.cc target.cc tls_files.cc)
 target_include_directories(pairing_client PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(pairing_client PUBLIC pairing_messages gRPC::grpc++ absl::statusor absl::strings absl::time)
+target_link_libraries(pairing_client
+  PUBLIC pairing_messages gRPC::grpc++ absl::statusor absl::strings absl::time PRIVATE OpenSSL::Crypto)
 
 # What the two programs share.
 add_library(client_program STATIC
   program/connection_flags.cc program/multiples.cc program/program.cc program/progress.cc program/scalars.cc)
+target_compile_definitions(client_program PRIVATE PAIRING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(client_program PUBLIC pairing_client absl::flags absl::flags_parse absl::str_format OpenSSL::Crypto)
 
 add_executable(pairing

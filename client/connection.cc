@@ -7,15 +7,11 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
 
-#include <cerrno>
-#include <fstream>
-#include <sstream>
-
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "client/status_macros.h"
 #include "client/target.h"
+#include "client/tls_files.h"
 
 namespace pairing::client {
 namespace {
@@ -47,30 +43,6 @@ constexpr int kRetryBufferBytes = 5 << 20;
 // By default gRPC would take up to two minutes to notice that a replica is back.
 constexpr int kMaxReconnectBackoffMs = 5000;
 
-// Reads a PEM file that must hold a block of the given kind. No path gives no text.
-absl::StatusOr<std::string> ReadPem(const std::string& path, absl::string_view kind) {
-  if (path.empty()) return std::string();
-  const std::ifstream file(path);
-  if (!file) return absl::InvalidArgumentError(absl::ErrnoToStatus(errno, path).message());
-  std::ostringstream text;
-  text << file.rdbuf();
-  if (!absl::StrContains(text.str(), absl::StrCat(kind, "-----"))) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ": holds no ", kind, " in PEM form"));
-  }
-  return text.str();
-}
-
-absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TlsCredentials(const TlsOptions& tls) {
-  if (tls.cert_file.empty() != tls.key_file.empty()) {
-    return absl::InvalidArgumentError("mutual TLS needs both a certificate and its key");
-  }
-  grpc::SslCredentialsOptions pem;
-  PAIRING_ASSIGN_OR_RETURN(pem.pem_root_certs, ReadPem(tls.ca_file, "CERTIFICATE"));
-  PAIRING_ASSIGN_OR_RETURN(pem.pem_cert_chain, ReadPem(tls.cert_file, "CERTIFICATE"));
-  PAIRING_ASSIGN_OR_RETURN(pem.pem_private_key, ReadPem(tls.key_file, "PRIVATE KEY"));
-  return grpc::SslCredentials(pem);
-}
-
 }  // namespace
 
 absl::StatusOr<Connection> Connection::Open(const Options& options) {
@@ -89,7 +61,9 @@ absl::StatusOr<Connection> Connection::Open(const Options& options) {
   std::shared_ptr<grpc::ChannelCredentials> credentials;
   std::string authority = options.servers.front();
   if (options.tls) {
-    PAIRING_ASSIGN_OR_RETURN(credentials, TlsCredentials(*options.tls));
+    PAIRING_ASSIGN_OR_RETURN(const TlsFiles files, ReadTlsFiles(*options.tls));
+    credentials =
+        grpc::SslCredentials({.pem_root_certs = files.ca, .pem_private_key = files.key, .pem_cert_chain = files.cert});
     if (!options.tls->server_name.empty()) authority = options.tls->server_name;
   } else if (target.loopback || options.allow_plaintext) {
     credentials = grpc::InsecureChannelCredentials();

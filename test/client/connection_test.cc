@@ -82,10 +82,8 @@ TEST(ConnectionTest, ResolvesAName) {
   EXPECT_EQ(Client::Connect(OptionsFor({"localhost" + Port(server)})).status(), absl::OkStatus());
 }
 
-TEST(ConnectionTest, SendsPlaintextOffLoopbackOnlyIfAllowed) {
-  const ServerProcess server;
-  // This is no loopback address, yet Linux connects it to one.
-  Options options = OptionsFor({"0.0.0.0" + Port(server)});
+TEST(ConnectionTest, AcceptsPlaintextOffLoopbackOnlyIfAllowed) {
+  Options options = OptionsFor({"0.0.0.0:1"});  // Opening sends nothing.
   EXPECT_THAT(Connection::Open(options).status().ToString(), HasSubstr("allow_plaintext"));
   options.allow_plaintext = true;
   EXPECT_EQ(Connection::Open(options).status(), absl::OkStatus());
@@ -212,6 +210,28 @@ TEST_F(TlsTest, NamesABadFile) {
   EXPECT_THAT(Connect(server, tls).ToString(), HasSubstr("server.key: holds no CERTIFICATE"));
   tls.cert_file = Certificate("client");
   EXPECT_THAT(Connect(server, tls).ToString(), HasSubstr("both a certificate and its key"));
+}
+
+TEST_F(TlsTest, DoesNotBlameTheServerForAFileThatCannotBeUsed) {
+  const ServerProcess server(ServerFlags());
+  const std::string damaged = scratch_.Write("damaged", "-----BEGIN CERTIFICATE-----\nMIIB\n");
+  const std::string huge = scratch_.Write("huge", std::string((16 << 20) + 1, 'x'));
+  ASSERT_EQ(test::RunToEnd(
+                {"openssl", "pkey", "-in", Key("client"), "-aes128", "-passout", "pass:word", "-out", Key("locked")})
+                .status,
+            0);
+  const std::string ca = Certificate("server");
+  const std::vector<std::pair<TlsOptions, std::string>> cases = {
+      {{scratch_.Path("."), "", "", ""}, "Is a directory"},
+      {{huge, "", "", ""}, "huge: longer than 16 MiB"},
+      {{damaged, "", "", ""}, "damaged: holds no CERTIFICATE"},
+      {{ca, damaged, Key("client"), ""}, "damaged: holds no CERTIFICATE"},
+      {{ca, Certificate("client"), Key("locked"), ""}, "locked.key: holds no PRIVATE KEY"},
+      {{ca, Certificate("client"), Key("stranger"), ""}, "stranger.key: is not the key of"},
+  };
+  for (const auto& [tls, cause] : cases) {
+    EXPECT_THAT(Connect(server, tls).ToString(), AllOf(testing::StartsWith("INVALID_ARGUMENT"), HasSubstr(cause)));
+  }
 }
 
 }  // namespace
