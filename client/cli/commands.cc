@@ -122,11 +122,6 @@ absl::StatusOr<std::vector<std::string>> Multiples(const Invocation& invocation,
   return FromStandard(invocation.client, invocation.curve, group, *points, invocation.encoding, false);
 }
 
-absl::StatusOr<Exit> Finish(absl::string_view output) {
-  PAIRING_RETURN_IF_ERROR(Print(output));
-  return Exit::kDone;
-}
-
 }  // namespace
 
 absl::StatusOr<Exit> Curves(const Invocation& invocation) {

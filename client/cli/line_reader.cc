@@ -3,7 +3,6 @@
 #include <openssl/crypto.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "client/file.h"
 #include "client/status_macros.h"
 
 namespace pairing::client::cli {
@@ -18,10 +18,14 @@ namespace {
 
 // Well above the hex of the largest request.
 constexpr size_t kMaxLineMib = 16;
+// A point has at least 64 digits, so no line of points has more. It bounds the memory that short fields take.
+constexpr size_t kMaxFields = (kMaxLineMib << 20) / 64;
 constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-absl::Status FileError(absl::string_view name) {
-  return absl::InvalidArgumentError(absl::ErrnoToStatus(errno, name).message());
+// Points given in place of the file must not be echoed, even if they are cut short.
+bool MayHoldAPoint(absl::string_view path) {
+  constexpr int kDigitsInARow = 32;
+  return !std::ranges::search_n(path, kDigitsInARow, true, {}, absl::ascii_isxdigit).empty();
 }
 
 absl::string_view Unquote(absl::string_view field) {
@@ -29,15 +33,22 @@ absl::string_view Unquote(absl::string_view field) {
   return absl::ConsumePrefix(&inside, "\"") && absl::ConsumeSuffix(&inside, "\"") ? inside : field;
 }
 
-absl::StatusOr<std::vector<std::string>> ParseFields(absl::string_view text) {
+absl::StatusOr<std::vector<std::string>> ParseFields(absl::string_view text, bool may_be_header) {
   text = absl::StripPrefix(text, kByteOrderMark);
   text = text.substr(0, text.find('#'));
   std::vector<std::string> fields;
   for (absl::string_view field : absl::StrSplit(text, absl::ByAnyChar(" \t,;"))) {
     field = Unquote(field);
     if (field.empty()) continue;
-    PAIRING_ASSIGN_OR_RETURN(std::string bytes, ParseHex(field, absl::StrCat("field ", fields.size() + 1)));
-    fields.push_back(std::move(bytes));
+    if (fields.size() == kMaxFields) {
+      return absl::InvalidArgumentError(absl::StrCat("more than ", kMaxFields, " fields; a field is a whole point"));
+    }
+    absl::StatusOr<std::string> bytes = ParseHex(field, absl::StrCat("field ", fields.size() + 1));
+    if (!bytes.ok()) {
+      const absl::string_view advice = may_be_header ? "; if this is a title or a header, start the line with #" : "";
+      return absl::InvalidArgumentError(absl::StrCat(bytes.status().message(), advice));
+    }
+    fields.push_back(*std::move(bytes));
   }
   return fields;
 }
@@ -46,8 +57,7 @@ absl::StatusOr<std::vector<std::string>> ParseFields(absl::string_view text) {
 
 absl::StatusOr<LineReader> LineReader::Open(const std::string& path) {
   if (path == "-") return LineReader(stdin, "standard input");
-  // A point given in place of the file must not be echoed.
-  std::string name = ParseHex(path, "").ok() ? "FILE" : path;
+  std::string name = MayHoldAPoint(path) ? "FILE" : path;
   std::FILE* file = std::fopen(path.c_str(), "rb");
   if (file == nullptr) return FileError(name);
   return LineReader(file, std::move(name));
@@ -63,9 +73,11 @@ absl::StatusOr<std::optional<Line>> LineReader::Next() {
   while (true) {
     PAIRING_ASSIGN_OR_RETURN(const bool more, ReadText());
     if (!more) return std::nullopt;
-    absl::StatusOr<std::vector<std::string>> fields = ParseFields(text_);
+    absl::StatusOr<std::vector<std::string>> fields = ParseFields(text_, !past_header_);
     if (!fields.ok()) return LineError(number_, fields.status().message());
-    if (!fields->empty()) return Line{number_, *std::move(fields)};
+    if (fields->empty()) continue;
+    past_header_ = true;
+    return Line{number_, *std::move(fields)};
   }
 }
 

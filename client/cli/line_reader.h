@@ -43,6 +43,7 @@ class LineReader {
   std::string text_;
   size_t number_ = 0;
   bool after_carriage_return_ = false;
+  bool past_header_ = false;
 };
 
 // Takes either case, with or without 0x. An error calls the text `name` and quotes none of it: it may be a secret.

@@ -3,9 +3,6 @@
 #include <openssl/bn.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -13,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "client/file.h"
 #include "client/status_macros.h"
 
 namespace pairing::client::cli {
@@ -23,6 +21,8 @@ using nlohmann::json;
 
 // Well above the key of the most inputs that a request can hold.
 constexpr size_t kMaxFileMib = 32;
+// Twice the values of that key. A parsed value takes dozens of times the one or two bytes of its shortest text.
+constexpr int kMaxValues = 1 << 18;
 // Longer than any coordinate. It bounds the time of a conversion from decimal.
 constexpr size_t kMaxDigits = 1000;
 constexpr int kScalarBits = 256;
@@ -53,23 +53,26 @@ struct Node {
   bool IsListOf(size_t size) const { return value.is_array() && value.size() == size; }
 };
 
+// The library's own message quotes the input. `position` counts bytes from 1.
+std::string DescribeSyntaxError(absl::string_view text, size_t position) {
+  const absl::string_view before = text.substr(0, position - 1);
+  const size_t line_start = before.rfind('\n') + 1;  // npos + 1 is 0.
+  return StrCat("line ", 1 + std::ranges::count(before, '\n'), ": not JSON",
+                position > text.size() ? ": the file is empty or cut short"
+                                       : StrCat(" in UTF-8 at column ", position - line_start),
+                "; expected a .json file as snarkjs writes it");
+}
+
 absl::StatusOr<json> ReadJson(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  while (file != nullptr && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (text.size() > kMaxFileMib << 20) return Bad(path, StrCat("longer than ", kMaxFileMib, " MiB"));
+  PAIRING_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxFileMib));
+  // One of these comes before each value inside a list or an object.
+  if (std::ranges::count_if(text, [](char c) { return c == '[' || c == '{' || c == ','; }) > kMaxValues) {
+    return Bad(path, StrCat("TOO_LARGE: it has more than ", kMaxValues, " values"));
   }
-  if (file == nullptr || std::ferror(file.get()) != 0) {
-    return absl::InvalidArgumentError(absl::ErrnoToStatus(errno, path).message());
-  }
-  // The library's own messages quote the input.
   try {
     return json::parse(text);
   } catch (const json::parse_error& error) {
-    const auto line = 1 + std::ranges::count(absl::string_view(text).substr(0, error.byte - 1), '\n');
-    return Bad(path, StrCat("line ", line, ": not JSON in UTF-8; expected a .json file as snarkjs writes it"));
+    return Bad(path, DescribeSyntaxError(text, error.byte));
   } catch (const json::out_of_range&) {
     return Bad(path, "a number is too large to be read; put it in double quotes");
   }
@@ -201,6 +204,7 @@ std::string LocateInSnarkjs(absl::string_view message, const SnarkjsFiles& files
       {"proofs[0].a", files.proof + ": pi_a"},
       {"proofs[0].b", files.proof + ": pi_b"},
       {"proofs[0].c", files.proof + ": pi_c"},
+      {"proofs[0]", StrCat(files.key, " with ", files.public_inputs)},  // Together they pass a limit.
   };
   for (const auto& [field, place] : places) {
     if (absl::ConsumePrefix(&message, field)) return StrCat(place, message);

@@ -23,6 +23,8 @@ int RunProgram(const Program& program, int argc, char** argv);
 
 // Writes to standard output, and flushes.
 absl::Status Print(absl::string_view text);
+// The same, as the last step of a run that went well.
+absl::StatusOr<Exit> Finish(absl::string_view output);
 
 // Writes "<program>: <message>" to standard error, as one printable line.
 void PrintError(absl::string_view message);

@@ -161,6 +161,7 @@ TEST_F(CliTest, NamesTheLineAndTheCause) {
       {StrCat(G2(0), " ", G1(0)), "g1: WRONG_LENGTH"},
       {StrCat(G1(0), G2(0), OffCurveG1(), G2(0)), "pair 2: g1: NOT_ON_CURVE"},
       {std::string((16 << 20) + 1, '0'), "longer than 16 MiB"},
+      {Repeat("00 ", 300000), "more than 262144 fields"},
   };
   for (const auto& [line, cause] : cases) {
     const std::string input = StrCat("# comment\r\n\r\n", TrueLine(0), line);
@@ -171,6 +172,46 @@ TEST_F(CliTest, NamesTheLineAndTheCause) {
   EXPECT_THAT(Refusal({"batch", kCurveFlag, "--fixed_g2", G2(0)}, PairLine(0)),
               StartsWith("pairing: line 1: 2 fields"));
   EXPECT_THAT(Refusal({"batch", kCurveFlag, "--fixed_g2", G1(0)}, G1(0)), HasSubstr("--fixed_g2: WRONG_LENGTH"));
+}
+
+TEST_F(CliTest, SaysWhatToDoWithAHeader) {
+  EXPECT_THAT(Refusal({"batch", kCurveFlag}, "\ng1,g2\n" + PairLine(0)), HasSubstr("a header, start the line with #"));
+  EXPECT_THAT(Refusal({"batch", kCurveFlag}, PairLine(0) + "g1,g2\n"), Not(HasSubstr("header")));
+}
+
+TEST_F(CliTest, SaysWhereJsonGoesWrong) {
+  const ScratchDirectory scratch;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"", "line 1: not JSON: the file is empty or cut short"},
+      {"[\n\"1\", \"2", "line 2: not JSON: the file is empty or cut short"},
+      {"```json\n[]", "line 1: not JSON in UTF-8 at column 1;"},
+      {"[\r\n\"1\",]", "line 2: not JSON in UTF-8 at column 5;"},
+      {std::string(1 << 20, '['), "TOO_LARGE: it has more than 262144 values"},
+  };
+  for (const auto& [text, cause] : cases) {
+    const std::string key = scratch.Write("key.json", text);
+    EXPECT_THAT(Refusal({"verify", "groth16", key, key, key}), HasSubstr("key.json: " + cause));
+  }
+}
+
+TEST_F(CliTest, NamesTheFilesOfAProofThatIsTooLarge) {
+  const ScratchDirectory scratch;
+  const json g1 = {1, 2, 1};
+  const json g2 = {{1, 2}, {1, 2}, {1, 0}};
+  const std::string key = scratch.Write("key.json", json({{"curve", "bn128"},
+                                                          {"vk_alpha_1", g1},
+                                                          {"vk_beta_2", g2},
+                                                          {"vk_gamma_2", g2},
+                                                          {"vk_delta_2", g2},
+                                                          {"IC", json::array({g1})}})
+                                                        .dump());
+  const std::string proof = scratch.Write("proof.json", json({{"pi_a", g1}, {"pi_b", g2}, {"pi_c", g1}}).dump());
+  // Past the limit on entries, then past that on bytes.
+  for (const int count : {70000, 130000}) {
+    const std::string inputs = scratch.Write("public.json", StrCat("[", Repeat("1,", count), "1]"));
+    EXPECT_THAT(Refusal({"verify", "groth16", key, inputs, proof}),
+                AllOf(StartsWith(StrCat("pairing: ", key, " with ", inputs, ": ")), HasSubstr("TOO_LARGE")));
+  }
 }
 
 TEST_F(CliTest, ChecksEachLine) {
@@ -255,9 +296,22 @@ TEST_F(CliTest, ExplainsABadCommandLine) {
   EXPECT_THAT(Refusal({"pair", kCurveFlag, G1(0)}), HasSubstr("too few arguments"));
   EXPECT_THAT(Refusal({"pair", kCurveFlag, G1(0), G2(0) + "xy"}), HasSubstr("G2 is not hex"));
   EXPECT_THAT(Refusal({"batch", kCurveFlag, G1(0) + G2(0)}), HasSubstr("FILE: "));
+  EXPECT_THAT(Refusal({"batch", kCurveFlag, StrCat(G1(0), ",", G2(0).substr(1))}), HasSubstr("FILE: "));
   EXPECT_THAT(Refusal({"batch", kCurveFlag, "."}), HasSubstr("Is a directory"));
+}
+
+TEST_F(CliTest, EscapesControlCharacters) {
   EXPECT_EQ(Refusal({"batch", kCurveFlag, "né\x1b[2J"}), "pairing: né\\x1b[2J: No such file or directory\n");
-  EXPECT_THAT(Output({"batch", "--help"}), AllOf(HasSubstr("pairing check"), HasSubstr("--tls_ca")));
+  EXPECT_EQ(Refusal({"batch", kCurveFlag, "£\xC2\x9BJ"}), "pairing: £\\xc2\\x9bJ: No such file or directory\n");
+  EXPECT_THAT(Refusal({"curves", "--json\r"}), AllOf(StartsWith("pairing: "), HasSubstr("'json\\r'")));
+  EXPECT_THAT(Refusal({"random", kCurveFlag, "--count", "\x1b[2J"}), HasSubstr("'\\x1b[2J'"));
+}
+
+TEST_F(CliTest, PrintsHelpAndItsVersion) {
+  for (const char* flag : {"--help", "-h", "--helpfull"}) {
+    EXPECT_THAT(Output({"batch", flag}), AllOf(HasSubstr("pairing check"), HasSubstr("--tls_ca"))) << flag;
+  }
+  EXPECT_THAT(Output({"--version"}), testing::MatchesRegex("pairing [0-9.]+\n"));
 }
 
 TEST_F(CliTest, ExitsWith3IfTheServerDoesNotAnswer) {
