@@ -85,9 +85,8 @@ def test_halves_what_the_server_finds_too_slow() -> None:
 
 
 def test_finds_curves_by_every_spelling(client: Client) -> None:
-    assert [client.curve(name).info.name for name in ("ALT-BN128", "bn128", "BLS12381")] == ["alt_bn128"] * 2 + [
-        "bls12_381"
-    ]
+    for spelling, name in ("ALT-BN128", "alt_bn128"), ("bn128", "alt_bn128"), ("BLS12381", "bls12_381"):
+        assert client.curve(spelling).info.name == name
     with refused("curve: UNKNOWN_CURVE") as caught:
         client.curve("bn254")
     assert "alt_bn128" in caught.value.message
@@ -104,12 +103,21 @@ def test_a_number_that_is_no_scalar_spoils_only_its_item(bn: Curve) -> None:
     ]
 
 
+def test_an_items_lists_may_be_iterators(bn: Curve) -> None:
+    setup = Groth16Setup.draw(bn, 2)
+    key, proof = setup.key(), setup.prove([3, 4])
+    assert bn.verify_groth16(replace(key, ic=(p for p in key.ic)), [replace(proof, public_inputs=(x for x in (3, 4)))])
+
+
 def test_only_valid_is_truthy(bn: Curve) -> None:
     true, false, malformed = Equation(PAIRS[:1], PAIRS[:1]), Equation(PAIRS[:1]), Equation([])
     assert list(map(bool, bn.check([true, false, malformed]))) == [True, False, False]
     assert bn.check([true, true])
     assert not bn.check([true, false])
     assert not bn.check([malformed])
+    both = bn.check([true, false])
+    assert (bool(both[:1]), bool(both[1:]), bool(both[:0])) == (True, False, False)
+    assert (bool(both[:1] + both[:1]), bool(both[:1] + both)) == (True, False)
     assert not Verdicts()
     assert not Verdict(False)
 

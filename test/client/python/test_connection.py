@@ -42,6 +42,14 @@ def test_every_call_has_a_deadline() -> None:
     assert caught.value.code == grpc.StatusCode.DEADLINE_EXCEEDED
 
 
+def test_a_server_that_is_down_gives_no_reason() -> None:
+    with Server() as server:
+        pass
+    with Client(server.address, retry=False) as client, pytest.raises(PairingError) as caught:
+        client.server()
+    assert (caught.value.code, caught.value.reason) == (grpc.StatusCode.UNAVAILABLE, None)
+
+
 @pytest.fixture
 def flaky(server: Server) -> Iterator[str]:
     """The address of a proxy of the server, which refuses two calls in every three."""

@@ -10,7 +10,8 @@ class PairingError(Exception):
         super().__init__(code, message)
         self.code = code
         self.message = message
-        found = re.search(r": ([A-Z][A-Z_]+): ", message)
+        # Only field names may come first, since gRPC's own messages hold the like of "last error: UNKNOWN: ".
+        found = re.match(r"(?:[a-z][\w.\[\]]*: )+([A-Z][A-Z_]+): ", message)
         self.reason: str | None = found[1] if found else None
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 """The methods of `Curve` and `AsyncCurve`, written once. Lists may have any length."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import grpc
 
@@ -161,18 +161,18 @@ def verify_groth16(
     curve: OpenCurve, key: Groth16Key, proofs: Iterable[Groth16Proof], *, allow_forgeable_key: bool = False
 ) -> Steps[Verdicts]:
     """Whether each proof is valid under `key`."""
-    items = [{**asdict(proof), "public_inputs": list(map(curve.scalar, proof.public_inputs))} for proof in proofs]
-    request = _request(curve, "VerifyGroth16", key=asdict(key), proofs=items, allow_forgeable_key=allow_forgeable_key)
+    items = [{**vars(proof), "public_inputs": list(map(curve.scalar, proof.public_inputs))} for proof in proofs]
+    request = _request(curve, "VerifyGroth16", key=vars(key), proofs=items, allow_forgeable_key=allow_forgeable_key)
     return call_for_verdicts(request, "proofs", curve.limits)
 
 
 def verify_bls(curve: OpenCurve, items: Iterable[BlsItem], *, key_group: Group, dst: bytes) -> Steps[Verdicts]:
     """Whether each signature is valid. A `dst` that ends in _POP_ says that proofs of possession were checked."""
-    request = _request(curve, "VerifyBls", key_group=key_group.value, dst=dst, items=[asdict(item) for item in items])
+    request = _request(curve, "VerifyBls", key_group=key_group.value, dst=dst, items=[vars(item) for item in items])
     return call_for_verdicts(request, "items", curve.limits)
 
 
 def verify_kzg(curve: OpenCurve, tau_g2: bytes, openings: Iterable[KzgOpening]) -> Steps[Verdicts]:
     """Whether each opening is valid, for the setup whose secret times the generator of G2 is `tau_g2`."""
-    items = [{**asdict(one), "z": curve.scalar(one.z), "y": curve.scalar(one.y)} for one in openings]
+    items = [{**vars(one), "z": curve.scalar(one.z), "y": curve.scalar(one.y)} for one in openings]
     return call_for_verdicts(_request(curve, "VerifyKzg", tau_g2=tau_g2, openings=items), "openings", curve.limits)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import TypeAlias
+from typing import SupportsIndex, TypeAlias, overload
 
 Scalar: TypeAlias = int | bytes
 """A number from 0 to r - 1, or its bytes in the curve's encoding. It is never reduced."""
@@ -87,9 +87,24 @@ class Verdict:
 
 
 class Verdicts(tuple[Verdict, ...]):
-    """A verdict for each item, in order. Unlike a plain tuple, it is truthy only if every one is valid."""
+    """A verdict for each item, in order. Unlike a plain tuple, it is truthy only if every one is valid.
+
+    So are its slices, and its sum with another.
+    """
 
     __slots__ = ()
 
     def __bool__(self) -> bool:
         return len(self) > 0 and all(self)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Verdict: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Verdicts": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> "Verdict | Verdicts":
+        if isinstance(index, slice):
+            return Verdicts(super().__getitem__(index))
+        return super().__getitem__(index)
+
+    def __add__(self, other: tuple[Verdict, ...]) -> "Verdicts":  # type: ignore[override]
+        return Verdicts(super().__add__(other))
