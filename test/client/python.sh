@@ -25,7 +25,8 @@ run_tests() {
 mkdir -p "$work"
 cd "$work"
 python3 -m venv venv
-"$python" -m pip --quiet install build mypy pytest types-grpcio types-protobuf
+"$python" -m pip --quiet install build==1.6.1 mypy==2.5.0 pytest==9.2.0 \
+  types-grpcio==1.85.0.20261028 types-protobuf==7.37.0.20261227
 
 # A repository of the working tree's files, so that uncommitted changes are tested too.
 rm -rf repository dist
@@ -42,6 +43,5 @@ run_tests "$root/test/client/python/test_install.py"
 "$python" -m build --outdir dist "$root/client/python" >build.log 2>&1 || { cat build.log; exit 1; }
 install dist/*.whl
 
-tests=("$root/test/client/python" "$root/test/server/jobs")
 "$python" -m mypy --strict "$root/client/python/src" "$root/examples"
-run_tests "${tests[@]}" "$@"
+run_tests "$root/test/client/python" "$root/test/server/jobs" "$@"
