@@ -57,7 +57,8 @@ class Server:
         return (int(stat[13]) + int(stat[14])) / os.sysconf("SC_CLK_TCK")
 
     def metric(self, prefix: str) -> float:
-        with urllib.request.urlopen(f"http://127.0.0.1:{self._metrics_port}/metrics") as response:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://127.0.0.1:{self._metrics_port}/metrics") as response:
             return sum(float(line.split()[-1]) for line in response if line.startswith(prefix.encode()))
 
     def start_load(self, flags: str) -> subprocess.Popen[bytes]:
@@ -65,7 +66,11 @@ class Server:
         return subprocess.Popen([*command, *flags.split()], stdout=subprocess.PIPE)
 
     def load(self, flags: str) -> Report:
-        return report_of(self.start_load(flags))
+        """For timings, which would leave out a call that failed."""
+        report = report_of(self.start_load(flags))
+        if report["failed"]:
+            sys.exit(f"{report['failed']} calls failed: {report['first_errors']}")
+        return report
 
 
 @contextmanager
@@ -152,7 +157,7 @@ def overload() -> Figures:
 def distinct_fixed_points() -> Figures:
     with serving() as server:
         flags = "--rpc=pair_product --batch=128 --fixed_g2=128 --distinct_fixed_g2 --count=200 --callers=16"
-        report = server.load(f"--curve=bls12_381 {flags}")
+        report = report_of(server.start_load(f"--curve=bls12_381 {flags}"))
         yield "25,600 distinct `fixed_g2` points", f"{server.mib():.0f} MiB; {report['statuses']}"
 
 
@@ -202,7 +207,8 @@ def soak() -> Figures:
     with serving() as server:
         sizes, right = [], 0
         for seed in range(1, 6):
-            right += server.load(f"--curve=alt_bn128 --rpc={mix} --callers=64 --count=200000 --seed={seed}")["right"]
+            load = server.start_load(f"--curve=alt_bn128 --rpc={mix} --callers=64 --count=200000 --seed={seed}")
+            right += report_of(load)["right"]
             sizes.append(f"{server.mib('VmRSS'):.0f}")
         yield "A million mixed calls", f"{right} right; MiB after each fifth: {', '.join(sizes)}"
 
