@@ -4,7 +4,7 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # Needs only the engine's headers, so that it builds alone under ThreadSanitizer.
-add_library(pairing_scheduler STATIC cpus.cc scheduler.cc worker_pool.cc)
+add_library(pairing_scheduler STATIC cpus.cc intake.cc scheduler.cc worker_pool.cc)
 target_include_directories(pairing_scheduler PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(pairing_scheduler PUBLIC Threads::Threads)
 

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +13,8 @@ namespace {
 
 // About what gRPC holds for an open call, apart from its messages.
 constexpr size_t kCallOverheadBytes = size_t{16} << 10;
+// Whatever it holds, such a request is read in a few milliseconds. A larger one goes to the intake.
+constexpr size_t kMostBytesToReadAtOnce = size_t{16} << 10;
 
 Time Now() { return std::chrono::steady_clock::now(); }
 
@@ -35,6 +38,11 @@ absl::Status Unavailable(Scheduler::Refusal::Cause cause) {
   __builtin_unreachable();
 }
 
+absl::Status Abandoned(Task::Outcome outcome) {
+  return outcome == Task::Outcome::kExpired ? absl::DeadlineExceededError("the deadline passed")
+                                            : absl::CancelledError("the call was cancelled");
+}
+
 grpc::ByteBuffer ToByteBuffer(std::string bytes) {
   auto* owned = new std::string(std::move(bytes));
   const grpc::Slice slice(
@@ -44,41 +52,58 @@ grpc::ByteBuffer ToByteBuffer(std::string bytes) {
 
 }  // namespace
 
-// gRPC calls OnDone last: after Finish, after any OnCancel has returned, and after Dispatcher::Start has returned. So
-// the call is alive in all of those, but a worker must not touch it once it has called Finish.
+// gRPC calls OnDone last: after Finish, after any OnCancel has returned, and after Dispatcher::Start has returned. The
+// call owns itself until then, and the intake shares it until it has been read. A worker must not touch it once it has
+// called Finish.
 class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
  public:
   Call(Dispatcher& dispatcher, const Method& method, grpc::CallbackServerContext& context, grpc::ByteBuffer& response)
       : dispatcher_(dispatcher), method_(method), context_(context), response_(response) {}
 
+  ~Call() override {
+    if (admitted_) scheduler_.Release(*this);
+  }
+
   void Start(grpc::ByteBuffer& request) {
+    request_.Swap(&request);  // Or gRPC would hold these bytes until the call is done.
+    if (request_.Length() <= kMostBytesToReadAtOnce) return Admit();
+    if (dispatcher_.intake_.Submit(request_.Length(), [self = self_] { self->Admit(); })) return;
+    request_.Clear();
+    Refuse({Scheduler::Refusal::Cause::kWork, /*retry_after_seconds=*/0.25});
+  }
+
+ private:
+  friend class Dispatcher;
+
+  // Once the scheduler has the call it may end at any moment, and gRPC's parts of it are then gone.
+  void Admit() {
+    if (cancelled_) return Reply(Abandoned(Now() < deadline_ ? Outcome::kCancelled : Outcome::kExpired));
     grpc::Slice bytes;
-    if (!request.TrySingleSlice(&bytes).ok() && !request.DumpToSingleSlice(&bytes).ok()) {
+    if (!request_.TrySingleSlice(&bytes).ok() && !request_.DumpToSingleSlice(&bytes).ok()) {
       return Reply(absl::InvalidArgumentError("request: MALFORMED: the call has no message"));
     }
-    request.Clear();  // Or gRPC would hold these bytes until the call is done.
+    request_.Clear();
     plan_ = method_.plan({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, dispatcher_.context_);
     if (plan_.job == nullptr) return Reply(plan_.reply());
 
     const Work work{.job = plan_.job.get(),
                     .runner = &dispatcher_.runners_.at(plan_.engine),
                     .bytes = kCallOverheadBytes + plan_.memory_bytes,
-                    .deadline = Deadline(context_, arrived_)};
-    const std::optional<Scheduler::Refusal> refusal = dispatcher_.scheduler_.Submit(*this, work);
-    admitted_ = !refusal;
-    if (refusal) {
-      const auto milliseconds = static_cast<int>(1000 * refusal->retry_after_seconds);
-      context_.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(milliseconds));
-      Reply(Unavailable(refusal->cause));
-    }
+                    .deadline = deadline_};
+    if (const std::optional<Scheduler::Refusal> refusal = scheduler_.Submit(*this, work)) return Refuse(*refusal);
+    admitted_ = true;
+    if (cancelled_) scheduler_.Cancel(*this);
   }
 
- private:
-  friend class Dispatcher;
+  void Refuse(const Scheduler::Refusal& refusal) {
+    if (refusal.cause != Scheduler::Refusal::Cause::kDraining) ++dispatcher_.overloaded_;
+    const auto milliseconds = static_cast<int>(1000 * refusal.retry_after_seconds);
+    context_.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(milliseconds));
+    Reply(Unavailable(refusal.cause));
+  }
 
   void OnFinished(Outcome outcome, const Timing& timing) override {
-    if (outcome == Outcome::kCancelled) return Reply(absl::CancelledError("the call was cancelled"), timing);
-    if (outcome == Outcome::kExpired) return Reply(absl::DeadlineExceededError("the deadline passed"), timing);
+    if (outcome != Outcome::kCompleted) return Reply(Abandoned(outcome), timing);
     const Time start = Now();
     absl::StatusOr<std::string> reply = plan_.reply();
     Reply(std::move(reply), Timing{timing.queue_seconds, timing.compute_seconds + SecondsBetween(start, Now())});
@@ -89,7 +114,7 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
     const absl::Status status = reply.status();
     plan_.job.reset();
     plan_.request.reset();
-    if (timing) dispatcher_.scheduler_.Resize(*this, kCallOverheadBytes + (reply.ok() ? reply->size() : 0));
+    if (timing) scheduler_.Resize(*this, kCallOverheadBytes + (reply.ok() ? reply->size() : 0));
     dispatcher_.metrics_.RecordCall(
         {&method_, plan_.engine, status.code(), plan_.pairs, SecondsBetween(arrived_, Now()), timing});
     if (reply.ok()) response_ = ToByteBuffer(*std::move(reply));
@@ -103,7 +128,8 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
   }
 
   void OnCancel() override {
-    if (admitted_) dispatcher_.scheduler_.Cancel(*this);
+    cancelled_ = true;
+    if (admitted_) scheduler_.Cancel(*this);
   }
 
   void OnDone() override {
@@ -111,24 +137,28 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
       const std::lock_guard lock(dispatcher_.mutex_);
       if (position_) dispatcher_.replying_.erase(*position_);
     }
-    if (admitted_) dispatcher_.scheduler_.Release(*this);
-    delete this;
+    self_.reset();
   }
 
+  std::shared_ptr<Call> self_{this};
   Dispatcher& dispatcher_;
+  Scheduler& scheduler_ = dispatcher_.scheduler_;
   const Method& method_;
   grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& response_;
   const Time arrived_ = Now();
+  const Time deadline_ = Deadline(context_, arrived_);
+  grpc::ByteBuffer request_;
   Plan plan_;
-  bool admitted_ = false;  // Set before gRPC has the reactor, and so before any reaction.
+  // Admit and OnCancel each set one and then read the other, so at least one of them sees both.
+  std::atomic<bool> admitted_ = false, cancelled_ = false;
   // Guarded by the dispatcher's mutex.
   Time replied_;
   std::optional<std::list<Call*>::iterator> position_;
 };
 
-Dispatcher::Dispatcher(const Context& context, Scheduler& scheduler, Metrics& metrics)
-    : context_(context), scheduler_(scheduler), metrics_(metrics) {
+Dispatcher::Dispatcher(const Context& context, Intake& intake, Scheduler& scheduler, Metrics& metrics)
+    : context_(context), intake_(intake), scheduler_(scheduler), metrics_(metrics) {
   for (const Method& method : Methods()) methods_[method.name] = &method;
   for (const auto& engine : context.engines.all()) {
     runners_[engine.get()] = [&engine = *engine, &metrics](std::span<const core::Slice> slices) {

@@ -4,11 +4,13 @@
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <mutex>
 #include <string_view>
 
+#include "server/intake.h"
 #include "server/methods.h"
 #include "server/metrics.h"
 #include "server/scheduler.h"
@@ -19,7 +21,7 @@ namespace pairing::server {
 // outlive the gRPC server, and its arguments must outlive it. Thread-safe.
 class Dispatcher {
  public:
-  Dispatcher(const Context& context, Scheduler& scheduler, Metrics& metrics);
+  Dispatcher(const Context& context, Intake& intake, Scheduler& scheduler, Metrics& metrics);
 
   // `method` is a name in Methods(). The reactor deletes itself.
   grpc::ServerUnaryReactor* Start(std::string_view method, grpc::CallbackServerContext* context,
@@ -28,14 +30,19 @@ class Dispatcher {
   // Cancels the calls whose replies have waited longer than this for their clients, and returns how many there were.
   size_t DropUnreadReplies(double timeout_seconds);
 
+  // How many calls were refused as OVERLOADED since it was last asked.
+  size_t TakeOverloadedCount() { return overloaded_.exchange(0); }
+
  private:
   class Call;
 
   const Context context_;
+  Intake& intake_;
   Scheduler& scheduler_;
   Metrics& metrics_;
   std::map<std::string_view, const Method*> methods_;
   std::map<const core::Engine*, Runner> runners_;
+  std::atomic<size_t> overloaded_ = 0;
   std::mutex mutex_;
   std::list<Call*> replying_;  // Oldest reply first. Guarded by mutex_.
 };

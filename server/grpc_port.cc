@@ -20,6 +20,9 @@
 namespace pairing::server {
 namespace {
 
+// Reading a sound request takes up to a twentieth of the time that computing it does.
+constexpr int kWorkersPerReader = 8;
+
 // Handlers are raw, taking bytes, because a generated handler parses a request before anything can refuse it.
 #define PAIRING_RAW_HANDLER(Name)                                                                       \
   grpc::ServerUnaryReactor* Name(grpc::CallbackServerContext* context, const grpc::ByteBuffer* request, \
@@ -131,8 +134,11 @@ void BoundConnections(grpc::ServerBuilder& builder, const Flags& flags) {
 }  // namespace
 
 struct GrpcPort::Parts {
-  Parts(const Context& context, Scheduler& scheduler, Metrics& metrics) : dispatcher(context, scheduler, metrics) {}
+  Parts(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics)
+      : intake((flags.workers + kWorkersPerReader - 1) / kWorkersPerReader, flags.queue_bytes / 3),
+        dispatcher({engines, flags.max_call_seconds}, intake, scheduler, metrics) {}
 
+  Intake intake;
   Dispatcher dispatcher;
   std::unique_ptr<grpc::Service> pairing_service = std::make_unique<PairingService>(dispatcher);
   std::unique_ptr<grpc::Service> verify_service = std::make_unique<VerifyService>(dispatcher);
@@ -140,8 +146,7 @@ struct GrpcPort::Parts {
 };
 
 GrpcPort::GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics)
-    : address_(flags.listen),
-      parts_(std::make_unique<Parts>(Context{engines, flags.max_call_seconds}, scheduler, metrics)) {
+    : address_(flags.listen), parts_(std::make_unique<Parts>(flags, engines, scheduler, metrics)) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -169,5 +174,7 @@ void GrpcPort::ReportNotServing() { parts_->server->GetHealthCheckService()->Shu
 size_t GrpcPort::DropUnreadReplies(double timeout_seconds) {
   return parts_->dispatcher.DropUnreadReplies(timeout_seconds);
 }
+
+size_t GrpcPort::TakeOverloadedCount() { return parts_->dispatcher.TakeOverloadedCount(); }
 
 }  // namespace pairing::server

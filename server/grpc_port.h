@@ -23,6 +23,7 @@ class GrpcPort {
   void ReportNotServing();
   // See Dispatcher.
   size_t DropUnreadReplies(double timeout_seconds);
+  size_t TakeOverloadedCount();
 
  private:
   struct Parts;  // Keeps gRPC's headers out of this one.

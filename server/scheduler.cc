@@ -48,10 +48,7 @@ std::optional<Scheduler::Refusal> Scheduler::Submit(Task& task, const Task::Work
   const Time now = options_.clock();
 
   std::unique_lock lock(mutex_);
-  if (const auto refusal = WhyRefuse(queue, seconds, SecondsBetween(now, work.deadline))) {
-    if (!draining_) ++overloaded_;
-    return refusal;
-  }
+  if (const auto refusal = WhyRefuse(queue, seconds, SecondsBetween(now, work.deadline))) return refusal;
   task.work_ = work;
   task.queue_ = queue;
   task.arrival_ = arrivals_++;
@@ -142,7 +139,7 @@ bool Scheduler::RunOnce() {
 
 Scheduler::Stats Scheduler::stats() const {
   const std::lock_guard lock(mutex_);
-  Stats stats{.calls = calls_, .overloaded = overloaded_};
+  Stats stats{.calls = calls_};
   for (const Queue& queue : queues_) {
     stats.queued_seconds += queue.unclaimed_seconds * pace_;
     stats.bytes += queue.bytes;

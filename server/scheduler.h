@@ -42,8 +42,7 @@ class Scheduler {
   struct Stats {
     double queued_seconds = 0;  // The CPU time of admitted work that no worker has taken yet.
     size_t bytes = 0;
-    size_t calls = 0;         // Admitted and not yet released.
-    uint64_t overloaded = 0;  // Calls refused so far, other than while draining.
+    size_t calls = 0;  // Admitted and not yet released.
   };
 
   explicit Scheduler(Options options);
@@ -112,7 +111,6 @@ class Scheduler {
   double virtual_time_ = 0;
   double pace_ = 1;  // Measured seconds for each estimated second, lately. Queues count in estimated seconds.
   uint64_t arrivals_ = 0;
-  uint64_t overloaded_ = 0;
   size_t calls_ = 0;
   size_t idle_workers_ = 0;
   bool draining_ = false;

@@ -40,8 +40,7 @@ void Server::Maintain() {
 
 // Calls are summed and never logged singly, so that no client can flood the log.
 void Server::LogTrouble() {
-  const uint64_t overloaded = scheduler_.stats().overloaded;
-  if (const uint64_t refused = overloaded - std::exchange(logged_overloaded_, overloaded); refused > 0) {
+  if (const size_t refused = grpc_port_.TakeOverloadedCount(); refused > 0) {
     Log(Level::kWarning, "overloaded", {{"refused_calls", std::to_string(refused)}});
   }
   if (const size_t unread = std::exchange(unlogged_unread_, 0); unread > 0) {

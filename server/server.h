@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,7 +44,6 @@ class Server {
   GrpcPort grpc_port_;
 
   Time last_logged_;
-  uint64_t logged_overloaded_ = 0;
   size_t unlogged_unread_ = 0;
   std::optional<std::string> logged_tls_problem_;
 };

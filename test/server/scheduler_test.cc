@@ -187,7 +187,6 @@ TEST_F(SchedulerTest, RefusesBulkWorkButNotSmallerCallsWhenBulkFillsItsQueue) {
   EXPECT_EQ(Try({300, 1e-3}), Cause::kWork);
   EXPECT_EQ(Try({100, 1e-3}), std::nullopt);
   EXPECT_EQ(Try({1, 1e-3}), std::nullopt);
-  EXPECT_EQ(scheduler_.stats().overloaded, 1);
   RunAll();
   EXPECT_EQ(Try({300, 1e-3}), std::nullopt);
 }
