@@ -59,7 +59,7 @@ class Suite {
   // Any limbs serve as the parts of a scalar.
   void AddGroup(Group group) {
     const std::string name(Name(group));
-    const Split split = (group == Group::kG1 ? curve_.phi_lattice : curve_.frobenius_lattice).split;
+    const Split split = LatticeOf(curve_, group).split;
     const std::vector tests(on_.lanes(), Arithmetic::PointTest{scratch_.data(), &passes_});
     Add(name + "/subgroup_test", tests.size(), [=, this] { on_.TestInSubgroup(group, tests); });
     for (const size_t count : {1, 8}) {

@@ -262,15 +262,4 @@ constexpr auto kMethods = std::to_array<Method>({
 
 std::span<const Method> Methods() { return kMethods; }
 
-absl::StatusOr<std::string> Answer(const Method& method, std::string_view request, const Context& context) {
-  const Plan plan = method.plan(request, context);
-  if (plan.job != nullptr) {
-    while (const std::optional<core::Stage> stage = plan.job->NextStage()) {
-      const core::Slice all{plan.job.get(), 0, stage->units};
-      plan.engine->Run({&all, 1});
-    }
-  }
-  return plan.reply();
-}
-
 }  // namespace pairing::server

@@ -40,7 +40,4 @@ struct Method {
 // Every RPC of every service. No two have the same name.
 std::span<const Method> Methods();
 
-// Serves one request on the calling thread.
-absl::StatusOr<std::string> Answer(const Method& method, std::string_view request, const Context& context);
-
 }  // namespace pairing::server

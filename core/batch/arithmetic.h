@@ -9,6 +9,11 @@
 
 namespace pairing::core {
 
+// The lattice along which a group's scalars are split.
+inline const Lattice& LatticeOf(const CurveFacts& curve, Group group) {
+  return group == Group::kG1 ? curve.phi_lattice : curve.frobenius_lattice;
+}
+
 // One curve's mathematics on one kernel, behind an interface without templates, so that the rest of the engine is
 // compiled once. Elements are plain integers in memory, laid out as Limbs in core/encoding/codec.h says.
 //

@@ -18,9 +18,7 @@ class Dispatcher {
 
   const ScalarArithmetic& scalar() const { return scalar_; }
   const CurveFacts& curve() const { return curve_; }
-  const Lattice& lattice(Group group) const {
-    return group == Group::kG1 ? curve_.phi_lattice : curve_.frobenius_lattice;
-  }
+  const Lattice& lattice(Group group) const { return LatticeOf(curve_, group); }
   size_t lanes() const { return wide_.lanes(); }
 
   void TestOnCurve(Group group, std::span<const Arithmetic::PointTest> tasks) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -48,6 +49,9 @@ struct KeptPoint {
 
   ~KeptPoint();
 };
+
+// A call's fixed points of G2, in the order that it lists them.
+using Prepared = std::span<const std::shared_ptr<const KeptPoint>>;
 
 // Takes candidates through the checks that need arithmetic, in bulk.
 class Validator {

@@ -21,10 +21,8 @@ struct CurveInfo {
   int security_bits = 0;  // 0 where no current estimate is published.
   std::string_view security_source;
   std::vector<Encoding> encodings;
-  // The rest is in the standard encoding. A compressed size is 0 where the curve has no such form.
-  std::string g1_generator, g2_generator;
-  size_t scalar_bytes = 0, g1_bytes = 0, g2_bytes = 0, gt_bytes = 0;
-  size_t g1_compressed_bytes = 0, g2_compressed_bytes = 0;
+  std::string g1_generator, g2_generator;  // In the standard encoding.
+  size_t scalar_bytes = 0, gt_bytes = 0;   // In every encoding. Engine::ElementBytes gives the sizes of points.
 };
 
 // One curve on one backend: bytes in, bytes or reasons out. Every method is thread-safe.
@@ -37,7 +35,7 @@ class Engine {
 
   virtual const CurveInfo& info() const = 0;
   // 0 where there is no such form, or the curve lacks the encoding. A job that asks for one is refused, except that an
-  // encoding with only a compressed form uses it either way. Scalars have the same size in every encoding.
+  // encoding with only a compressed form uses it either way.
   virtual size_t ElementBytes(Encoding encoding, Group group, bool compressed) const = 0;
 
   virtual JobPtr<std::string> Pair(PairInput input) const = 0;
@@ -56,13 +54,16 @@ class Engine {
   // one another's results. It needs up to 2 MiB of stack.
   virtual void Run(std::span<const Slice> slices) const = 0;
 
-  // Runs a whole job on the calling thread.
-  template <class T>
-  Result<T> Finish(JobPtr<T> job) const {
-    while (const std::optional<Stage> stage = job->NextStage()) {
-      const Slice all{job.get(), 0, stage->units};
+  // These two run all of a job on the calling thread.
+  void RunWhole(Job& job) const {
+    while (const std::optional<Stage> stage = job.NextStage()) {
+      const Slice all{&job, 0, stage->units};
       Run({&all, 1});
     }
+  }
+  template <class T>
+  Result<T> Finish(JobPtr<T> job) const {
+    RunWhole(*job);
     return job->TakeResult();
   }
 };

@@ -25,11 +25,7 @@ CurveInfo Describe(const CurveFacts& curve, const Codec& codec) {
           .g1_generator = codec.Write(Group::kG1, curve.g1),
           .g2_generator = codec.Write(Group::kG2, curve.g2),
           .scalar_bytes = codec.ScalarBytes(),
-          .g1_bytes = codec.BytesOf(Group::kG1),
-          .g2_bytes = codec.BytesOf(Group::kG2),
-          .gt_bytes = codec.BytesOf(Group::kGt),
-          .g1_compressed_bytes = codec.BytesOf(Group::kG1, true),
-          .g2_compressed_bytes = codec.BytesOf(Group::kG2, true)};
+          .gt_bytes = codec.BytesOf(Group::kGt)};
 }
 
 class CurveEngine final : public Engine {

@@ -5,26 +5,32 @@
 
 namespace pairing::core {
 
-FixedPoints::FixedPoints(const Context& context, const Codec& codec, std::vector<Bytes> points)
+FixedPoints::FixedPoints(const Context& context, const Codec& codec, std::vector<FixedPoint> points)
     : context_(context),
       codec_(codec),
       inputs_(std::move(points)),
       prepared_(inputs_.size()),
       errors_(inputs_.size()) {}
 
-Stage FixedPoints::stage() const {
-  return {inputs_.size(), context_.costs.miller + context_.costs.of(Group::kG2).decompress,
-          context_.dispatcher.lanes()};
+Step FixedPoints::Preparation(std::function<std::optional<Error>()> then) {
+  const double seconds = context_.costs.miller + context_.costs.of(Group::kG2).decompress;
+  const auto run = [this](size_t begin, size_t end, Workload&) {
+    constexpr size_t kBlock = 32;
+    for (; begin < end; begin += kBlock) PrepareBlock(begin, std::min(end, begin + kBlock));
+  };
+  // The job keeps the lines even if the cache drops them.
+  const size_t bytes = inputs_.size() * context_.dispatcher.scalar().prepared_limbs() * sizeof(Limb);
+  return {.stage = {inputs_.size(), seconds, context_.dispatcher.lanes()},
+          .run = run,
+          .then = std::move(then),
+          .bytes = bytes};
 }
 
-// The job keeps the lines even if the cache drops them.
-size_t FixedPoints::bytes() const {
-  return inputs_.size() * context_.dispatcher.scalar().prepared_limbs() * sizeof(Limb);
-}
-
-void FixedPoints::Prepare(size_t begin, size_t end) {
-  constexpr size_t kBlock = 32;
-  for (; begin < end; begin += kBlock) PrepareBlock(begin, std::min(end, begin + kBlock));
+std::optional<Error> FixedPoints::FirstError() const {
+  for (size_t i = 0; i < errors_.size(); ++i) {
+    if (const std::optional<Error>& error = errors_[i]) return Within(inputs_[i].field, *error);
+  }
+  return std::nullopt;
 }
 
 void FixedPoints::PrepareBlock(size_t begin, size_t end) {
@@ -38,10 +44,10 @@ void FixedPoints::PrepareBlock(size_t begin, size_t end) {
   std::deque<Miss> misses;
   std::vector<Candidate*> points;
   for (size_t i = begin; i < end; ++i) {
-    const Cache::Key key = context_.cache.KeyFor(context_.curve.name, codec_.encoding(), "lines", inputs_[i]);
+    const Cache::Key key = context_.cache.KeyFor(context_.curve.name, codec_.encoding(), "lines", inputs_[i].bytes);
     prepared_[i] = context_.cache.Find(key);
     if (prepared_[i]) continue;
-    misses.push_back({i, key, Candidate(codec_, Group::kG2, inputs_[i])});
+    misses.push_back({i, key, Candidate(codec_, Group::kG2, inputs_[i].bytes)});
     points.push_back(&misses.back().point);
   }
   context_.validator.CheckCurve(points);

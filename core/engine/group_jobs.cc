@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <array>
-#include <mutex>
 #include <utility>
 
 #include "core/engine/jobs.h"
+#include "core/engine/running_sum.h"
 #include "core/group/split.h"
 
 namespace pairing::core {
@@ -32,11 +31,10 @@ class ValidatedTerms {
                           [this, i] { Finish(i); });
       }
     };
-    return {{size(), costs.decompress + costs.validate, context_.dispatcher.lanes()},
-            run,
-            [this, list] { return fault_.In(list); },
-            0,
-            size() * (sizeof(Entry) + limbs * sizeof(Limb))};
+    return {.stage = {size(), costs.decompress + costs.validate, context_.dispatcher.lanes()},
+            .run = run,
+            .then = [this, list] { return fault_.In(list); },
+            .bytes = size() * (sizeof(Entry) + limbs * sizeof(Limb))};
   }
 
   // After that step.
@@ -103,6 +101,7 @@ class MultiplySumJob final : public StagedJob<std::string> {
       : context_(context),
         codec_(codec),
         group_(input.group),
+        compressed_(input.compressed),
         terms_(context, codec, group_, std::move(input.terms), true) {
     const size_t lanes = context.dispatcher.lanes();
     const double shared = 0.7 * context.costs.of(group_).multiply, in_buckets = 0.5 * shared;
@@ -120,10 +119,6 @@ class MultiplySumJob final : public StagedJob<std::string> {
           static_cast<double>(std::min(run_length_, terms_.size())) * (use_buckets_ ? in_buckets : shared)},
          [this](size_t begin, size_t end, Workload& workload) {
            for (size_t run = begin; run < end; ++run) Sum(run, workload);
-         },
-         [this, compressed = input.compressed] {
-           result_ = codec_.Write(group_, total_, compressed);
-           return std::nullopt;
          }});
   }
 
@@ -146,23 +141,20 @@ class MultiplySumJob final : public StagedJob<std::string> {
   }
 
   void Accumulate(Run& run) {
-    const std::lock_guard lock(mutex_);
-    if (!total_.empty()) {
-      context_.dispatcher.scalar().Sum(group_, std::array<const Limb*, 2>{total_.data(), run.sum.data()},
-                                       run.sum.data());
-    }
-    total_ = std::exchange(run, {}).sum;
+    const std::optional<Limbs> whole =
+        total_.Add(context_.dispatcher.scalar(), group_, std::exchange(run, {}).sum, 1, runs_.size());
+    if (whole) result_ = codec_.Write(group_, *whole, compressed_);
   }
 
   const Context& context_;
   const Codec& codec_;
   const Group group_;
+  const bool compressed_;
   ValidatedTerms terms_;
   bool use_buckets_;
   size_t run_length_;
   std::vector<Run> runs_;
-  std::mutex mutex_;
-  Limbs total_;
+  RunningSum total_;
 };
 
 class HashJob final : public StagedJob<Elements> {

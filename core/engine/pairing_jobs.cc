@@ -12,7 +12,7 @@ class ValuesJob final : public StagedJob<T> {
  public:
   ValuesJob(const Context& context, const Codec& codec, const PairsInput& input, std::string list)
       : products_(
-            context, codec, input, kOneForEachPair ? 1 : input.pairs.size(),
+            context, codec, input, kOneForEachPair ? Products::Shape::kOneForEachPair : Products::Shape::kOneOfAll,
             [this, &codec](size_t product, const Limbs& value) { Slot(product) = codec.Write(Group::kGt, value); }) {
     if constexpr (kOneForEachPair) this->result_.resize(input.pairs.size());
     this->Add(products_.PrepareFixedPoints());

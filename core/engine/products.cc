@@ -17,29 +17,19 @@ int64_t SortKey(const Factor& factor) {
 
 }  // namespace
 
-Products::Products(const Context& context, const Codec& codec, const PairsInput& input, size_t pairs_each,
-                   Receiver receiver)
+Products::Products(const Context& context, const Codec& codec, const PairsInput& input, Shape shape, Receiver receiver)
     : context_(context),
       codec_(codec),
-      pairs_each_(pairs_each),
+      pairs_each_(shape == Shape::kOneForEachPair ? 1 : input.pairs.size()),
       receiver_(std::move(receiver)),
-      fixed_(context, codec, input.fixed_g2) {
+      fixed_(context, codec, ListFixedG2(input.fixed_g2)) {
   factors_.reserve(input.pairs.size());
   for (const PointPair& pair : input.pairs) factors_.push_back({pair, static_cast<uint32_t>(factors_.size())});
-  for (size_t begin = 0; begin < factors_.size(); begin += pairs_each) {
-    std::ranges::sort(std::span(factors_).subspan(begin, pairs_each), {}, SortKey);
-  }
+  if (shape == Shape::kOneOfAll) std::ranges::sort(factors_, {}, SortKey);
 }
 
 Step Products::PrepareFixedPoints() {
-  const auto first_error = [this]() -> std::optional<Error> {
-    for (size_t i = 0; i < fixed_.errors().size(); ++i) {
-      if (const std::optional<Error>& error = fixed_.errors()[i]) return Within(Indexed("fixed_g2", i), *error);
-    }
-    return std::nullopt;
-  };
-  return {fixed_.stage(), [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); }, first_error, 0,
-          fixed_.bytes()};
+  return fixed_.Preparation([this] { return fixed_.FirstError(); });
 }
 
 Step Products::Multiply(std::string list) {
@@ -91,15 +81,7 @@ void Products::Run(size_t begin, size_t end, Workload& workload) {
 
 std::optional<Limbs> Products::Merge(const Share& share, Limbs value) {
   if (share.factors.size() == pairs_each_) return value;
-  const std::lock_guard lock(mutex_);
-  Partial& partial = partials_[share.product];
-  if (partial.factors_done > 0) {
-    context_.dispatcher.scalar().Sum(Group::kGt, std::array<const Limb*, 2>{value.data(), partial.value.data()},
-                                     value.data());
-  }
-  partial = {partial.factors_done + share.factors.size(), std::move(value)};
-  if (partial.factors_done < pairs_each_) return std::nullopt;
-  return std::move(partials_.extract(share.product).mapped().value);
+  return product_.Add(context_.dispatcher.scalar(), Group::kGt, std::move(value), share.factors.size(), pairs_each_);
 }
 
 }  // namespace pairing::core

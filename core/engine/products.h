@@ -1,13 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/engine/fixed_points.h"
+#include "core/engine/running_sum.h"
 #include "core/engine/staged_job.h"
 
 namespace pairing::core {
@@ -19,8 +19,9 @@ class Products final : Share::Owner {
   // Receives each product's value in GT. It may run on several threads at once, for different products.
   using Receiver = std::function<void(size_t product, const Limbs& value)>;
 
-  // Each product is `pairs_each` of the pairs, in order.
-  Products(const Context& context, const Codec& codec, const PairsInput& input, size_t pairs_each, Receiver receiver);
+  enum class Shape { kOneForEachPair, kOneOfAll };
+
+  Products(const Context& context, const Codec& codec, const PairsInput& input, Shape shape, Receiver receiver);
 
   Step PrepareFixedPoints();
   // `list` names the pairs in errors.
@@ -30,16 +31,12 @@ class Products final : Share::Owner {
   struct Unit {
     uint32_t begin, miller_loops;
   };
-  struct Partial {
-    size_t factors_done = 0;
-    Limbs value;
-  };
 
   double CutIntoUnits();
   void Run(size_t begin, size_t end, Workload& workload);
 
   const Codec& codec() const override { return codec_; }
-  const FixedPoints& fixed() const override { return fixed_; }
+  Prepared fixed() const override { return fixed_.prepared(); }
   void Report(Fault fault) override { fault_.Report(std::move(fault)); }
   std::optional<Limbs> Merge(const Share& share, Limbs value) override;
   void Complete(size_t product, const Limbs& value) override { receiver_(product, value); }
@@ -52,8 +49,7 @@ class Products final : Share::Owner {
   std::vector<Factor> factors_;
   std::vector<Unit> units_;
   FirstFault fault_;
-  std::mutex mutex_;
-  std::map<size_t, Partial> partials_;
+  RunningSum product_;  // Only the product of all the pairs can come in several shares.
 };
 
 }  // namespace pairing::core

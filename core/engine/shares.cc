@@ -10,7 +10,7 @@ namespace {
 class ShareInProgress {
  public:
   ShareInProgress(const Context& context, const Share& share)
-      : context_(context), share_(share), codec_(share.owner->codec()), fixed_(share.owner->fixed().prepared()) {
+      : context_(context), share_(share), codec_(share.owner->codec()), fixed_(share.owner->fixed()) {
     pairs_.reserve(share.factors.size());
     for (const Factor& factor : share.factors) {
       pairs_.push_back({factor, Candidate(codec_, Group::kG1, factor.pair.g1), std::nullopt});
@@ -92,7 +92,7 @@ class ShareInProgress {
   const Context& context_;
   const Share& share_;
   const Codec& codec_;
-  std::span<const std::shared_ptr<const KeptPoint>> fixed_;
+  Prepared fixed_;
   std::vector<Pair> pairs_;
   std::vector<Limbs> sums_;
   std::vector<Arithmetic::LivePair> live_;

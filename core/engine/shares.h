@@ -6,7 +6,6 @@
 
 #include "core/engine/context.h"
 #include "core/engine/first_fault.h"
-#include "core/engine/fixed_points.h"
 #include "core/protocol/inputs.h"
 
 // Products of pairings in constant time, from bytes to GT. Pairs merge by the index of a fixed point, never by value.
@@ -22,7 +21,7 @@ struct Share {
   class Owner {
    public:
     virtual const Codec& codec() const = 0;
-    virtual const FixedPoints& fixed() const = 0;
+    virtual Prepared fixed() const = 0;
     virtual void Report(Fault fault) = 0;
     // Takes the Miller value of a share that has no fault. Returns the whole product's, if that is now known.
     virtual std::optional<Limbs> Merge(const Share& share, Limbs value) = 0;

@@ -3,7 +3,9 @@
 #include <array>
 #include <mutex>
 
+#include "core/engine/fixed_points.h"
 #include "core/engine/jobs.h"
+#include "core/engine/running_sum.h"
 
 namespace pairing::core {
 namespace {
@@ -17,26 +19,18 @@ constexpr double kSecondsPerField = 2e-6;
 // An input or an item, with its place in an index and the text of an error.
 constexpr size_t kBytesPerRecord = 640;
 
-std::vector<Bytes> BytesOf(std::span<const Statements::FixedPoint> points) {
-  std::vector<Bytes> bytes;
-  for (const Statements::FixedPoint& point : points) bytes.push_back(point.bytes);
-  return bytes;
-}
-
 class VerifyJob final : public StagedJob<std::vector<Verdict>> {
  public:
   VerifyJob(const Context& context, const Codec& codec, std::unique_ptr<Statements> statements)
       : context_(context),
         codec_(codec),
         statements_(std::move(statements)),
-        fixed_(context, codec, BytesOf(statements_->fixed_points)),
+        fixed_(context, codec, statements_->fixed_points),
         progress_(statements_->items.size()) {
     result_.resize(progress_.size());
     Step decide = PlanClaims();
-    const auto prepare = [this](size_t begin, size_t end, Workload&) { fixed_.Prepare(begin, end); };
     // A key that is all fixed points can be refused before any other input is looked at.
-    const auto refuse_early = [this] { return statements_->key.fields.empty() ? KeyError() : std::nullopt; };
-    Add({fixed_.stage(), prepare, refuse_early, 0, fixed_.bytes()});
+    Add(fixed_.Preparation([this] { return statements_->key.fields.empty() ? KeyError() : std::nullopt; }));
     Add(PlanInputs());
     Add(std::move(decide));
   }
@@ -51,9 +45,7 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
     size_t pieces = 1;
     std::once_flag stated;
     std::optional<std::vector<PairingTerm>> terms;  // Nothing if the item is malformed, or false on its face.
-    // Of a claim in pieces, under the job's mutex.
-    size_t pieces_done = 0;
-    Limbs value;
+    RunningSum miller_value;                        // Of a claim in pieces.
   };
 
   Step PlanInputs() {
@@ -85,11 +77,10 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
         for (size_t i = begin * rows / units * lanes; i < last; ++i) Validate(*inputs[i], workload);
       }
     };
-    return {{units, seconds / static_cast<double>(std::max<size_t>(units, 1))},
-            run,
-            [this] { return KeyError(); },
-            0,
-            bytes};
+    return {.stage = {units, seconds / static_cast<double>(std::max<size_t>(units, 1))},
+            .run = run,
+            .then = [this] { return KeyError(); },
+            .bytes = bytes};
   }
 
   void Validate(Input& input, Workload& workload) {
@@ -121,9 +112,7 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
     const Item& key = statements_->key;
     std::optional<Error> in_g1 = Statements::FirstError(key);
     if (in_g1 && key.fields[0].input->error() != nullptr) return in_g1;
-    for (size_t i = 0; i < fixed_.errors().size(); ++i) {
-      if (const auto& error = fixed_.errors()[i]) return Within(statements_->fixed_points[i].field, *error);
-    }
+    if (std::optional<Error> in_g2 = fixed_.FirstError()) return in_g2;
     return in_g1 ? in_g1 : statements_->CheckKey(fixed_.prepared());
   }
 
@@ -156,7 +145,7 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
     const auto run = [this](size_t begin, size_t end, Workload& workload) {
       for (size_t unit = begin; unit < end; ++unit) Decide(units_[unit], workload);
     };
-    return {{units_.size(), each, grain}, run, nullptr, singly, bytes};
+    return {.stage = {units_.size(), each, grain}, .run = run, .most_seconds = singly, .bytes = bytes};
   }
 
   void Decide(Unit unit, Workload& workload) {
@@ -180,18 +169,12 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
     const auto start = [&](size_t piece) { return piece * terms.size() / progress.pieces; };
     const std::vector<WeightedTerms> piece = {
         {terms.subspan(start(unit.piece), start(unit.piece + 1) - start(unit.piece))}};
-    Limbs value = MillerValues(context_.dispatcher, context_.scalars, {&piece, 1})[0].value();
-    {
-      const std::lock_guard lock(mutex_);
-      if (progress.pieces_done++ > 0) {
-        context_.dispatcher.scalar().Sum(Group::kGt, std::array<const Limb*, 2>{value.data(), progress.value.data()},
-                                         value.data());
-      }
-      progress.value = value;
-      if (progress.pieces_done < progress.pieces) return;
-    }
-    context_.dispatcher.FinalExponentiation(std::array{value.data()});
-    Conclude(unit.item, IsOne(value));
+    Limbs part = MillerValues(context_.dispatcher, context_.scalars, {&piece, 1})[0].value();
+    std::optional<Limbs> whole =
+        progress.miller_value.Add(context_.dispatcher.scalar(), Group::kGt, std::move(part), 1, progress.pieces);
+    if (!whole) return;
+    context_.dispatcher.FinalExponentiation(std::array{whole->data()});
+    Conclude(unit.item, IsOne(*whole));
   }
 
   // No verdict stands until every point of its item has had its subgroup test.
@@ -215,7 +198,6 @@ class VerifyJob final : public StagedJob<std::vector<Verdict>> {
   std::vector<Unit> units_;
   std::vector<Progress> progress_;
   Confidence own_confidence_;
-  std::mutex mutex_;
 };
 
 }  // namespace

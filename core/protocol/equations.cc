@@ -7,8 +7,7 @@ namespace {
 class Equations final : public Statements {
  public:
   Equations(const Codec& codec, const CheckInput& input) : Statements(codec, "equations", input.equations.size()) {
-    for (size_t i = 0; i < input.fixed_g2.size(); ++i)
-      fixed_points.push_back({Indexed("fixed_g2", i), input.fixed_g2[i]});
+    fixed_points = ListFixedG2(input.fixed_g2);
     for (const auto& [left, right] : input.equations) {
       Item& item = items.emplace_back();
       std::vector<Pair>& pairs = pairs_.emplace_back();

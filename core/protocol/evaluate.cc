@@ -42,7 +42,7 @@ class Evaluation {
     std::map<View, Column, ByValue> columns;
     for (const auto& [terms, weight] : product) {
       for (const PairingTerm& term : terms) {
-        if (IsZero(term.g1) || IsZero(term.g2)) continue;
+        if (IsIdentity(term.g1) || IsIdentity(term.g2)) continue;
         Column& column = columns.try_emplace(term.g2, Column{&term, {}}).first->second;
         Limbs scalar = Times(weight, term.scalar);
         const auto [entry, is_new] = column.g1.try_emplace(term.negated ? Negated(term.g1) : term.g1, scalar);
@@ -156,7 +156,7 @@ class Evaluation {
 
   void Gather(Product& product, std::vector<Arithmetic::Product>& tasks) const {
     for (Pair& pair : product.pairs) {
-      if (IsZero(pair.g1) || IsZero(pair.g2)) continue;
+      if (IsIdentity(pair.g1) || IsIdentity(pair.g2)) continue;
       pair.in_loop = pair.lines == nullptr;
       pair.in_loop ? product.live.push_back({pair.g1.data(), pair.g2.data(), &pair.in_g2})
                    : product.prepared.push_back({pair.g1.data(), pair.lines});
@@ -187,6 +187,8 @@ std::vector<std::optional<Limbs>> MillerValues(const Dispatcher& dispatcher, con
   for (const std::vector<WeightedTerms>& product : products) evaluation.Add(product);
   return evaluation.Run();
 }
+
+bool IsIdentity(std::span<const Limb> point) { return IsZero(point); }
 
 bool IsOne(std::span<const Limb> value) { return value[0] == 1 && IsZero(value.subspan(1)); }
 

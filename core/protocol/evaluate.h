@@ -31,6 +31,7 @@ struct WeightedTerms {
 std::vector<std::optional<Limbs>> MillerValues(const Dispatcher& dispatcher, const Modulus& scalars,
                                                std::span<const std::vector<WeightedTerms>> products);
 
+bool IsIdentity(std::span<const Limb> point);
 bool IsOne(std::span<const Limb> value);
 
 }  // namespace pairing::core

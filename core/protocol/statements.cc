@@ -14,6 +14,12 @@ std::span<const Limb> Input::limbs() {
   return may_wait && pending() ? candidate->curve_point() : candidate->element();
 }
 
+std::vector<FixedPoint> ListFixedG2(std::span<const Bytes> fixed_g2) {
+  std::vector<FixedPoint> points;
+  for (const Bytes bytes : fixed_g2) points.push_back({Indexed("fixed_g2", points.size()), bytes});
+  return points;
+}
+
 Statements::Statements(const Codec& codec, const char* list_name, size_t count) : list(list_name), codec_(codec) {
   if (count == 0) refusal = EmptyList(list);
   items.reserve(count);
@@ -40,8 +46,6 @@ void Statements::FixGenerator() {
   generator_ = codec_.Write(Group::kG2, codec_.curve().g2);
   fixed_points.push_back({"", generator_});
 }
-
-bool Statements::IsIdentity(std::span<const Limb> point) { return std::ranges::all_of(point, std::logical_not()); }
 
 bool Statements::EqualUpToSign(std::span<const Limb> a, std::span<const Limb> b) {
   return std::ranges::equal(a.first(a.size() / 2), b.first(b.size() / 2));

@@ -41,6 +41,14 @@ struct Input {
   Candidate* pending() { return candidate && candidate->awaits_subgroup_test() ? &*candidate : nullptr; }
 };
 
+// A point of G2 to precompute, and the field that its errors name.
+struct FixedPoint {
+  std::string field;
+  Bytes bytes;
+};
+
+std::vector<FixedPoint> ListFixedG2(std::span<const Bytes> fixed_g2);
+
 // What a call asks to have verified: a list of items, each of which is a claim about pairings. A protocol lists its
 // inputs as it is constructed, with no arithmetic. Its driver validates them, and then asks for each sound item's
 // claim.
@@ -58,11 +66,6 @@ class Statements {
     std::optional<Error> error;          // Found from its shape alone.
     size_t pairings = 0, multiples = 0;  // Its terms: those on a point of G2 of their own, and the others.
   };
-  struct FixedPoint {
-    std::string field;
-    Bytes bytes;
-  };
-  using Prepared = std::span<const std::shared_ptr<const KeptPoint>>;
 
   virtual ~Statements() = default;
 
@@ -96,7 +99,6 @@ class Statements {
   static PairingTerm On(Input& g2, std::span<const Limb> g1, bool negated = false) {
     return {g1, g2.limbs(), {}, negated, nullptr, g2.pending()};
   }
-  static bool IsIdentity(std::span<const Limb> point);
   static bool EqualUpToSign(std::span<const Limb> a, std::span<const Limb> b);
 
   const Codec& codec_;

@@ -3,7 +3,6 @@
 #include <fstream>
 #include <map>
 
-#include "core/batch/catalog.h"
 #include "core/kernel/integer.h"
 
 namespace pairing::core {
@@ -40,7 +39,11 @@ std::string NameOf(const testing::TestParamInfo<Configuration>& info) {
   return curve + "_" + std::string(Name(backend)) + forced;
 }
 
-EngineTest::EngineTest() : engine_(EngineFor(GetParam())), info_(engine_.info()), vectors_(test::Vectors(info_.name)) {}
+EngineTest::EngineTest()
+    : engine_(EngineFor(GetParam())),
+      info_(engine_.info()),
+      curve_(*std::ranges::find(Catalog(), info_.name, [](const CatalogEntry& entry) { return entry.facts->name; })),
+      vectors_(test::Vectors(info_.name)) {}
 
 Bytes EngineTest::RandomScalar() {
   const Bytes largest = SmallScalar(-1);
@@ -51,8 +54,7 @@ Bytes EngineTest::RandomScalar() {
 }
 
 Bytes EngineTest::SmallScalar(int value) {
-  const auto is_ours = [&](const CatalogEntry& entry) { return entry.facts->name == info_.name; };
-  const std::span order = std::ranges::find_if(Catalog(), is_ours)->facts->order;
+  const std::span order = curve_.facts->order;
   std::vector<Limb> number(order.size());
   number[0] = std::abs(value);
   if (value < 0) SubtractLimbs(number.data(), order.data(), number.data(), order.size());

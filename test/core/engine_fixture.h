@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/batch/catalog.h"
 #include "core/engine/engines.h"
 #include "test/support/vectors.h"
 
@@ -73,6 +74,7 @@ class EngineTest : public testing::TestWithParam<Configuration> {
 
   const Engine& engine_;
   const CurveInfo& info_;
+  const CatalogEntry& curve_;
   const nlohmann::json& vectors_;
   std::mt19937_64 random_{20};
 

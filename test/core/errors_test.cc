@@ -52,8 +52,8 @@ TEST_P(ErrorsTest, FlagsHaveOneMeaning) {
   const auto refusal = [&](Bytes point, int first) { return RefusalOf(Pair(WithFirstByte(point, first), q_)); };
   if (info_.name != "bls12_381") {
     for (const int first : {0, 1, 4, 0x82}) EXPECT_EQ(refusal(compressed, first), "g1: BAD_FLAGS") << first;
-    EXPECT_EQ(none, std::string(info_.g1_compressed_bytes, '\0'));
-    EXPECT_EQ(Identity(Group::kG1), std::string(info_.g1_bytes, '\0'));
+    EXPECT_EQ(none, std::string(compressed.size(), '\0'));
+    EXPECT_EQ(Identity(Group::kG1), std::string(p_.size(), '\0'));
     return;
   }
   for (const int flags : {0x00, 0x20, 0x40, 0x60, 0xc0, 0xe0})

@@ -1,5 +1,4 @@
 // Scalar multiplication, hashing and conversion, on every backend.
-#include "core/batch/catalog.h"
 #include "core/encoding/codec.h"
 #include "core/group/split.h"
 #include "test/core/engine_fixture.h"
@@ -65,11 +64,9 @@ TEST_P(GroupsTest, LongSumsAgreeWithOrWithoutBuckets) {
 
 // Whether the engine uses buckets depends on the CPU's speed, so this asks for them directly.
 TEST_P(GroupsTest, BucketsAgreeInEveryGroup) {
-  const auto is_ours = [&](const CatalogEntry& entry) { return entry.facts->name == info_.name; };
-  const CatalogEntry& curve = *std::ranges::find_if(Catalog(), is_ours);
-  const Codec codec(*curve.facts);
+  const Codec codec(*curve_.facts);
   for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), {Group::kG2, "g2"}, {Group::kGt, "gt"}}) {
-    const Lattice& lattice = group == Group::kG1 ? curve.facts->phi_lattice : curve.facts->frobenius_lattice;
+    const Lattice& lattice = LatticeOf(*curve_.facts, group);
     std::deque<Limbs> limbs;
     std::vector<Arithmetic::Term> terms;
     std::vector<Term> given;
@@ -79,7 +76,7 @@ TEST_P(GroupsTest, BucketsAgreeInEveryGroup) {
                        limbs.emplace_back(SplitScalar(lattice, ValueOf(codec.ParseScalar(term.scalar)))).data()});
     }
     Limbs sum(codec.LimbsOf(group));
-    curve.ScalarOn(GetParam().backend).CombineInBuckets(group, {terms, sum.data()}, lattice.split);
+    curve_.ScalarOn(GetParam().backend).CombineInBuckets(group, {terms, sum.data()}, lattice.split);
     EXPECT_EQ(codec.Write(group, sum), Sum(group, given)) << name;
   }
 }

@@ -114,7 +114,7 @@ TEST_P(PropertiesTest, CompressedPointsGiveTheSameResults) {
     compress.compressed = true;
     const std::vector<std::string> compressed = ValueOf(engine_.Finish(engine_.Multiply(compress)));
     for (size_t i = 0; i < compressed.size(); ++i) expand.terms[i] = {compressed[i], SmallScalar(1)};
-    EXPECT_EQ(compressed[0].size(), group == Group::kG1 ? info_.g1_compressed_bytes : info_.g2_compressed_bytes);
+    EXPECT_EQ(compressed[0].size(), engine_.ElementBytes(Encoding::kStandard, group, true));
     EXPECT_EQ(ValueOf(engine_.Finish(engine_.Multiply(expand))), ValueOf(engine_.Finish(engine_.Multiply(plain))));
   }
   EXPECT_EQ(ValueOf(Pair(Times(Group::kG1, p_, SmallScalar(1), true), Times(Group::kG2, q_, SmallScalar(1), true))),

@@ -10,7 +10,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   std::optional<absl::StatusOr<std::string>> agreed;
   for (const pairing::core::Engines& engines : pairing::fuzz::EveryBackend()) {
-    const absl::StatusOr<std::string> answer = Answer(method, request, {engines, /*max_call_seconds=*/0.5});
+    const pairing::server::Plan plan = method.plan(request, {engines, /*max_call_seconds=*/0.5});
+    if (plan.job != nullptr) plan.engine->RunWhole(*plan.job);
+    const absl::StatusOr<std::string> answer = plan.reply();
     // Each backend has its own name and its own estimate of time.
     if (method.name == "ListCurves" || absl::IsResourceExhausted(answer.status())) return 0;
     Require(answer.ok() || absl::IsInvalidArgument(answer.status()), "bad input is INVALID_ARGUMENT");
