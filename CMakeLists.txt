@@ -19,6 +19,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+# Frames in the arithmetic are far larger than a thread's guard page.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fstack-clash-protection;-fstack-protector-strong>")
 if(PAIRING_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${PAIRING_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${PAIRING_SANITIZE})

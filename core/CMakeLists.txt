@@ -65,7 +65,7 @@ file(CONFIGURE OUTPUT ${generated}/all.h CONTENT "#pragma once\n\n${CATALOG_INCL
 
 # The mathematics, which needs no other library.
 add_library(pairing_arithmetic STATIC
-  ${curve_sources} ${generated}/catalog.cc kernel/integer.cc kernel/modulus.cc kernel/secret.cc group/split.cc
+  ${curve_sources} ${generated}/catalog.cc kernel/invert.cc kernel/modulus.cc kernel/secret.cc group/split.cc
   encoding/codec.cc encoding/error.cc batch/backend.cc)
 set_target_properties(pairing_arithmetic PROPERTIES UNITY_BUILD OFF)  # Its large files share nothing.
 target_include_directories(pairing_arithmetic PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/kernel/integer.h"
-
 namespace pairing::core {
 namespace {
 

@@ -9,7 +9,7 @@
 #include "core/encoding/encoding.h"
 #include "core/encoding/error.h"
 #include "core/kernel/curve.h"
-#include "core/kernel/modulus.h"
+#include "core/kernel/integer.h"
 
 // In memory an element is its coefficients as plain integers below p, lowest first. A point is x and then y, and the
 // identity is zeros.

@@ -41,12 +41,4 @@ Error Within(const std::string& prefix, Error error) {
   return error;
 }
 
-Error EmptyList(std::string field) { return {std::move(field), Reason::kEmpty, "the list needs at least one entry"}; }
-
-Error BadIndex(size_t index, size_t fixed_points) {
-  return {"fixed_g2_index", Reason::kBadIndex,
-          "the index is " + std::to_string(index) + ", but fixed_g2 has " + std::to_string(fixed_points) +
-              " points, counted from 0"};
-}
-
 }  // namespace pairing::core

@@ -39,9 +39,6 @@ std::string Indexed(const std::string& list, size_t index);
 // Puts `prefix` before the error's field.
 Error Within(const std::string& prefix, Error error);
 
-Error EmptyList(std::string field);
-Error BadIndex(size_t index, size_t fixed_points);
-
 template <class T>
 using Result = std::variant<T, Error>;
 

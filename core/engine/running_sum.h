@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/batch/arithmetic.h"
-#include "core/kernel/modulus.h"
+#include "core/kernel/integer.h"
 
 namespace pairing::core {
 

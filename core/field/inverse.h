@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/field/frobenius.h"
-#include "core/kernel/integer.h"
+#include "core/kernel/invert.h"
 
 // Inversion, always by way of the norm to Fp. The inverse of zero is zero, and a zero spoils no other inverse.
 namespace pairing::core {

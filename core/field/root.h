@@ -33,9 +33,19 @@ template <class F>
   return result;
 }
 
+// The element whose root makes the next level of a tower: beta, or xi. On BW13 it is just some non-square.
+template <class F>
+F NonResidue() {
+  if constexpr (F::kDegree == 1) {
+    return Constant<F, CurveOf<F>::kRootFactors>(2);
+  } else {
+    return Shift(One<F>());
+  }
+}
+
 template <class F>
 struct Root {
-  F root;  // Of x where it is a square, and else of x times the field's non-residue: in a tower, beta or xi.
+  F root;  // Of x where it is a square, and else of x times the field's non-residue.
   Mask is_square;
 };
 
@@ -64,7 +74,7 @@ template <class K>
     unity = Square(unity);
     error = Select(done, error, error * unity);
   }
-  return {{inverse * Select(is_square, x, x * Constant<Fp<K>, C::kRootFactors>(2)), is_square}, inverse};
+  return {{inverse * Select(is_square, x, x * NonResidue<Fp<K>>()), is_square}, inverse};
 }
 
 template <class K>
@@ -79,24 +89,23 @@ F InverseOf(const Root<F>& s) {
 // The root of c0 + c1 t, where t^2 = z, given a root n of its norm. With d = (c0 + n) / 2, it is s + (c1 / 2s) t if
 // d = s^2, and (c1 z / 2s) + (s / z) t if d z = s^2. Where c1 = 0, n may be -c0 and d zero: then d = c0 serves.
 template <class F>
-std::array<F, 2> QuadraticRoot(const F& c0, const F& c1, const F& n, const F& z) {
-  static const F kZInverse = Invert(z);
+std::array<F, 2> QuadraticRoot(const F& c0, const F& c1, const F& n) {
+  static const F kZ = NonResidue<F>(), kZInverse = Invert(kZ);
   const auto& half = Constant<Fp<KernelOf<F>>, CurveOf<F>::kHalf>();
   const F d = (c0 + n) * half;
   const auto s = RootOf(Select(IsZero(d), c0, d));
   const F other = c1 * InverseOf(s) * half;
-  return {Select(s.is_square, s.root, other * z), Select(s.is_square, other, s.root * kZInverse)};
+  return {Select(s.is_square, s.root, other * kZ), Select(s.is_square, other, s.root * kZInverse)};
 }
 
 // An element is a square if its norm is. If not, a root of beta N(x) gives one of N(xi x).
 template <class K>
 [[gnu::noinline]] Root<Fp2<K>> RootOf(const Fp2<K>& x) {
-  const Fp<K>& beta = Constant<Fp<K>, K::Curve::kRootFactors>(2);
-  static const Fp<K> kToShifted = RootOf(SplitNorm(Fp2<K>(Shift(One<Fp2<K>>()))).norm * Invert(beta)).root;
+  static const Fp<K> kToShifted = RootOf(SplitNorm(NonResidue<Fp2<K>>()).norm * Invert(NonResidue<Fp<K>>())).root;
   const Root<Fp<K>> n = RootOf(SplitNorm(x).norm);
   const Fp2<K> square = Select(n.is_square, x, Shift(x));
   const auto [real, imaginary] =
-      QuadraticRoot(Fp<K>{square.c[0]}, Fp<K>{square.c[1]}, Select(n.is_square, n.root, n.root * kToShifted), beta);
+      QuadraticRoot(Fp<K>{square.c[0]}, Fp<K>{square.c[1]}, Select(n.is_square, n.root, n.root * kToShifted));
   return {{real.c[0], imaginary.c[0]}, n.is_square};
 }
 
@@ -108,7 +117,7 @@ F SquareRoot(const F& x) {
 
 template <class K>
 Quadratic<Fp2<K>> SquareRoot(const Quadratic<Fp2<K>>& x) {
-  const auto [low, high] = QuadraticRoot<Fp2<K>>(x.c0, x.c1, SquareRoot(SplitNorm(x).norm), Shift(One<Fp2<K>>()));
+  const auto [low, high] = QuadraticRoot<Fp2<K>>(x.c0, x.c1, SquareRoot(SplitNorm(x).norm));
   return {low, high};
 }
 

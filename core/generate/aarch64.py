@@ -16,6 +16,20 @@ OUT, A, B, FACTOR = "x0", "x1", "x2", "x3"
 SCRATCH, CONSTANTS = "x4", "x5"
 POOL = [f"x{i}" for i in (*range(6, 18), *range(19, 29))]  # x18 belongs to the platform.
 CALLEE_SAVED = POOL[12:]
+# Unless every object is marked for BTI, the linker turns it off for all. No routine spills its return address, so the
+# mark covers PAC too.
+PREAMBLE = [
+    "#ifdef __ARM_FEATURE_BTI_DEFAULT",
+    "#define LANDING_PAD hint 34 /* bti c */",
+    '.section .note.gnu.property, "a"',
+    ".p2align 3",
+    ".long 4, 16, 5 /* the sizes of the name and of the property; NT_GNU_PROPERTY_TYPE_0 */",
+    '.asciz "GNU"',
+    ".long 0xc0000000, 4, 3, 0 /* GNU_PROPERTY_AARCH64_FEATURE_1_AND; its size; BTI and PAC; padding */",
+    "#else",
+    "#define LANDING_PAD",
+    "#endif",
+]
 
 
 def at(pointer: str, limb: int) -> str:
@@ -227,4 +241,4 @@ def generate(curve: str, layout: ScalarLayout) -> tuple[list[Routine], str]:
         "fold_offset": words(layout.FOLD_LIMIT * layout.p, layout.limbs + 1),
     }
     made = list(routines(layout))
-    return made, source_file(curve, [], made, constants)
+    return made, source_file(curve, PREAMBLE, made, constants)

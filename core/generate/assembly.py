@@ -26,11 +26,16 @@ class Routine:
 
 
 def source_file(curve: str, preamble: list[str], routines: list[Routine], constants: dict[str, list[int]]) -> str:
+    """The preamble must define LANDING_PAD, the instruction that may follow an indirect call."""
     lines = [f"/* {NOTICE} */", *preamble, ".text"]
     for routine in routines:
         symbol = routine.symbol(curve)
         lines += ["", f"/* {routine.formula} */", f".globl {symbol}", f".hidden {symbol}", f".type {symbol}, %function"]
-        lines += [".p2align 5", f"{symbol}:", *(f"  {line}" for line in [".cfi_startproc", *routine.lines])]
+        lines += [
+            ".p2align 5",
+            f"{symbol}:",
+            *(f"  {line}" for line in [".cfi_startproc", "LANDING_PAD", *routine.lines]),
+        ]
         lines += ["  .cfi_endproc", f".size {symbol}, . - {symbol}"]
     lines += ["", ".section .rodata", ".p2align 6"]
     for label, limbs in constants.items():

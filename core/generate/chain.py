@@ -48,7 +48,7 @@ class Plan:
 
 
 def chain_cost(chain: list[Step]) -> int:
-    return sum(step.squarings * SQUARE + abs(step.sign) * MULTIPLY for step in chain)
+    return sum(step.squarings * SQUARE + MULTIPLY for step in chain)
 
 
 def table_steps(table: tuple[int, ...]) -> list[Step] | None:

@@ -11,6 +11,9 @@ from typing import TypedDict
 from .algebra import UNITS, Eisenstein, Element, EllipticCurve, Field, is_prime, signed_digits
 
 EMBEDDING_DEGREES = {"BN": 12, "BLS12": 12, "BLS24": 24, "BW13": 13}
+# The top bits of a coefficient that each encoding takes for its flags.
+FLAG_BITS = {"eip2537": 0, "gnark": 2, "arkworks": 2, "mcl": 1}
+ZCASH_FLAG_BITS = 3
 
 
 def require(condition: bool, failure: str) -> None:
@@ -70,6 +73,8 @@ class Curve:
         self.k = EMBEDDING_DEGREES[self.family]
         self.p, self.r, self.trace = family_parameters(self.family, self.u)
         require(is_prime(self.p) and is_prime(self.r), "u must give a prime p and a prime r")
+        require(set(declared.sswu) <= {"g1", "g2"}, "sswu has only the tables g1 and g2")
+        self._check_encodings()
 
         self.fp = Field(self.p)
         self.e1 = EllipticCurve(self.fp, self.fp.of(declared.b))
@@ -188,6 +193,14 @@ class Curve:
                     return False
                 total += addend
         return True
+
+    def _check_encodings(self) -> None:
+        spare_bits = -self.p.bit_length() % 8
+        require(not self.declared.zcash or spare_bits >= ZCASH_FLAG_BITS, "p leaves no room for the flags of zcash")
+        for name in self.declared.encodings:
+            require(name in FLAG_BITS, f"encodings must be among {list(FLAG_BITS)}")
+            require(spare_bits >= FLAG_BITS[name], f"p leaves no room for the flags of {name}")
+            require(name != "eip2537" or self.p.bit_length() <= 512, "p does not fit the 64 bytes of eip2537")
 
     def _tower(self) -> Field:
         beta = self.fp.of(self.declared.beta)

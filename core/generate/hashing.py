@@ -46,8 +46,11 @@ def sswu_constants(curve: EllipticCurve, non_residue: Element, declared: SswuDec
     if root is None:
         raise ValueError("z must not be a square")
     b_over_a = f.mul(b, f.invert(a))
+    x_at_pole = f.mul(b_over_a, f.invert(z))
+    on_curve = f.square_root(f.add(f.mul(x_at_pole, f.add(f.mul(x_at_pole, x_at_pole), a)), b))
+    require(on_curve is not None, "z must make b / (z a) the x of a point")
     scales = [f.of(pow(declared["scale"], -n, f.p)) for n in (2, 3)]
-    return [a, b, z, f.scale(b_over_a, -1), f.mul(b_over_a, f.invert(z)), root, *scales, *itertools.chain(*kernel)]
+    return [a, b, z, f.scale(b_over_a, -1), x_at_pole, root, *scales, *itertools.chain(*kernel)]
 
 
 def parse(field: Field, text: object) -> Element:

@@ -190,7 +190,6 @@ def header(curve: Curve, routines: Sequence[Routine]) -> str:
     members = [
         array("std::string_view", "kAliases", map(json.dumps, curve.declared.aliases)),
         constant("Family", "kFamily", f"Family::k{curve.family.title()}"),
-        constant("int", "kBits", curve.p.bit_length()),
         constant("int", "kLimbs", layout.limbs),
         numbers("kModulus", [curve.p], layout.limbs),
         *field_constants(curve, layout.limbs),

@@ -11,6 +11,8 @@ from .x86_64_emitter import Emitter, Memory, carrying, constant
 
 MODULUS, ZERO = constant("modulus"), constant("zero")
 MOST_FUSED_LIMBS = 6  # Above this, a fused Fp2 routine gains less than it costs in instruction cache.
+# Unless every object is marked for CET, as cet.h does when the compiler has it on, the linker turns it off for all.
+PREAMBLE = ["#include <cet.h>", "#define LANDING_PAD _CET_ENDBR", ".intel_syntax noprefix"]
 
 
 class Arithmetic:
@@ -403,4 +405,4 @@ def generate(curve: str, layout: ScalarLayout, beta: int) -> tuple[list[Routine]
         "reciprocal": [layout.reciprocal],
     }
     made = list(routines(layout, beta))
-    return made, source_file(curve, [".intel_syntax noprefix"], made, constants)
+    return made, source_file(curve, PREAMBLE, made, constants)

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/kernel/integer.h"
-
 namespace pairing::core {
 namespace {
 

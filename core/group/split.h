@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/kernel/curve.h"
-#include "core/kernel/modulus.h"
+#include "core/kernel/integer.h"
 
 namespace pairing::core {
 

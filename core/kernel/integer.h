@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "core/kernel/curve.h"
 #include "core/kernel/secret.h"
@@ -12,6 +14,16 @@ namespace pairing::core {
 __extension__ using DoubleLimb = unsigned __int128;
 
 inline constexpr size_t kMostLimbs = 10;
+
+// One number, or the coefficients of an element.
+using Limbs = std::vector<Limb>;
+
+// Adds the bytes into a number that is zero and large enough.
+inline void ReadBigEndian(std::string_view bytes, Limb* number) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    number[i / 8] |= Limb{static_cast<unsigned char>(bytes[bytes.size() - 1 - i])} << (8 * (i % 8));
+  }
+}
 
 // out = a + (b & mask). Returns the carry.
 inline Limb AddLimbs(Limb* out, const Limb* a, const Limb* b, size_t count, Limb mask = ~Limb{0}) {
@@ -55,6 +67,13 @@ inline void SelectLimbs(Limb* out, Limb bit, const Limb* if_set, const Limb* oth
   for (size_t i = 0; i < count; ++i) out[i] = otherwise[i] ^ (mask & (if_set[i] ^ otherwise[i]));
 }
 
+// out = number mod modulus, for a number of one more limb that is below twice the modulus.
+[[gnu::always_inline]] inline void SubtractOnce(Limb* out, const Limb* number, const Limb* modulus, size_t count) {
+  Limb less[kMostLimbs];
+  const Limb borrow = SubtractLimbs(less, number, modulus, count);
+  SelectLimbs(out, borrow & ~number[count], number, less, count);
+}
+
 inline Limb ZeroBit(std::span<const Limb> number) {
   Limb any = 0;
   for (const Limb limb : number) any |= limb;
@@ -73,8 +92,5 @@ constexpr Limb InverseOfOddLimb(Limb odd) {
   for (int i = 0; i < 6; ++i) inverse *= 2 - odd * inverse;
   return inverse;
 }
-
-// Replaces a number below the odd modulus with its inverse. Zero stays zero.
-void InvertModulo(Limb* number, std::span<const Limb> modulus);
 
 }  // namespace pairing::core

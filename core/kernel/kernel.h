@@ -22,7 +22,7 @@ using Sinks = std::array<Limb*, K::kLanes>;
 // The kernel states its limits, and the types of core/field check every formula against them as it compiles. Wides
 // wrap around, so only one that is reduced must be within its limit.
 //
-// An output may be the same as the first or second input of a linear operation or of Select, but of no other.
+// An output may be the same as the first input of Combine, or as any input of Normalize or Select, but as no other.
 template <class K>
 concept Kernel = requires(typename K::Value* value, typename K::Wide* wide, Mask mask) {
   typename K::Curve;

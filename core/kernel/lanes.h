@@ -143,10 +143,9 @@ class LaneKernel {
       if (bit + kBits > 64) words[word + 1] |= digit >> (64 - bit);
     }
     for (int lane = 0; lane < kLanes; ++lane) {
-      Limb number[C::kLimbs], less_p[C::kLimbs];
-      for (int i = 0; i < C::kLimbs; ++i) number[i] = words[i][lane];
-      const Limb borrow = SubtractLimbs(less_p, number, C::kModulus.data(), C::kLimbs);
-      SelectLimbs(to[lane], borrow & ~words[C::kLimbs][lane], number, less_p, C::kLimbs);
+      Limb number[C::kLimbs + 1];
+      for (int i = 0; i <= C::kLimbs; ++i) number[i] = words[i][lane];
+      SubtractOnce(to[lane], number, C::kModulus.data(), C::kLimbs);
     }
   }
 

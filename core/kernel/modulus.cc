@@ -1,14 +1,8 @@
 #include "core/kernel/modulus.h"
 
-#include "core/kernel/integer.h"
+#include <utility>
 
 namespace pairing::core {
-
-void ReadBigEndian(std::string_view bytes, Limb* number) {
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    number[i / 8] |= Limb{static_cast<unsigned char>(bytes[bytes.size() - 1 - i])} << (8 * (i % 8));
-  }
-}
 
 Modulus::Modulus(std::span<const Limb> modulus)
     : modulus_(modulus),
@@ -22,7 +16,7 @@ Modulus::Modulus(std::span<const Limb> modulus)
 Limbs Modulus::Add(std::span<const Limb> a, std::span<const Limb> b) const {
   Limbs sum(size_ + 1);
   sum[size_] = AddLimbs(sum.data(), a.data(), b.data(), size_);
-  return SubtractOnce(std::move(sum));
+  return Fold(std::move(sum));
 }
 
 Limbs Modulus::Multiply(std::span<const Limb> a, std::span<const Limb> b) const {
@@ -47,13 +41,11 @@ Limbs Modulus::MontgomeryProduct(const Limb* a, const Limb* b) const {
   }
   Limbs result(size_ + 1);
   result[size_] = AddLimbs(result.data(), low + size_, carries, size_);
-  return SubtractOnce(std::move(result));
+  return Fold(std::move(result));
 }
 
-Limbs Modulus::SubtractOnce(Limbs number) const {
-  Limb less[kMostLimbs];
-  const Limb borrow = SubtractLimbs(less, number.data(), modulus_.data(), size_);
-  SelectLimbs(number.data(), borrow & ~number[size_], number.data(), less, size_);
+Limbs Modulus::Fold(Limbs number) const {
+  SubtractOnce(number.data(), number.data(), modulus_.data(), size_);
   number.pop_back();
   return number;
 }

@@ -13,7 +13,7 @@ class PortableRoutines {
   [[gnu::noinline]] static void Add(Limb* out, const Limb* a, const Limb* b) {
     Limb sum[kLimbs + 1];
     sum[kLimbs] = AddLimbs(sum, a, b, kLimbs);
-    StoreBelowP(out, sum);
+    SubtractOnce(out, sum, kModulus, kLimbs);
   }
 
   [[gnu::noinline]] static void Sub(Limb* out, const Limb* a, const Limb* b) {
@@ -52,7 +52,7 @@ class PortableRoutines {
     Limb product[kWide], quotient[kLimbs + 1];
     MulWide(product, a, b);
     DivideByRadix(quotient, product);
-    StoreBelowP(out, quotient);
+    SubtractOnce(out, quotient, kModulus, kLimbs);
   }
 
   static void Square(Limb* out, const Limb* a) { Mul(out, a, a); }
@@ -83,14 +83,7 @@ class PortableRoutines {
     Limb multiple[kLimbs + 1] = {};
     multiple[kLimbs] = AddProduct(multiple, multiple, kModulus, quotient, kLimbs);
     SubtractLimbs(number, number, multiple, kLimbs + 1);
-    StoreBelowP(out, number);
-  }
-
-  // For a number in [0, 2p).
-  static void StoreBelowP(Limb* out, const Limb* number) {
-    Limb less_p[kLimbs];
-    const Limb borrow = SubtractLimbs(less_p, number, kModulus, kLimbs);
-    SelectLimbs(out, borrow & ~number[kLimbs], number, less_p, kLimbs);
+    SubtractOnce(out, number, kModulus, kLimbs);
   }
 };
 

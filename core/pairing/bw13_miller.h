@@ -4,9 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "core/pairing/affine_walk.h"
 #include "core/pairing/bw13_final.h"
 #include "core/pairing/coordinates.h"
-#include "core/pairing/lines.h"
+#include "core/pairing/tate_walk.h"
 
 namespace pairing::core {
 
@@ -56,7 +57,10 @@ class Bw13Miller {
   }
 
   static void Prepare(std::vector<G2Point<K>> points, std::vector<Sinks<K>> to, std::span<Mask> in_g2) {
-    for (size_t i = 0; i < to.size(); ++i) StoreLine<F>(to[i], {points[i].x, points[i].y});
+    for (size_t i = 0; i < to.size(); ++i) {
+      Store(to[i], points[i]);
+      to[i] = Advance(to[i], 2 * kLimbsOf<F>);
+    }
     AffineWalk<F> walk(std::move(points));
     for (const Step step : Steps()) {
       const std::vector<StepLines> lines = TakeAffine(walk, step, to.size());

@@ -3,9 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "core/pairing/affine_walk.h"
 #include "core/pairing/coordinates.h"
-#include "core/pairing/lines.h"
 #include "core/pairing/sparse.h"
+#include "core/pairing/tate_walk.h"
 
 namespace pairing::core {
 

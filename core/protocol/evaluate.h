@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/batch/validator.h"
+#include "core/kernel/modulus.h"
 
 // Products of pairings over public inputs. Nothing here takes constant time.
 namespace pairing::core {

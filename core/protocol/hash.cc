@@ -49,35 +49,32 @@ std::optional<Error> CheckDst(Bytes dst) {
   return Error{"dst", Reason::kWrongLength, "it has over 255 bytes; shorten it as section 5.3.3 of RFC 9380 says"};
 }
 
+void MapToGroup(const Dispatcher& dispatcher, Group group, std::span<Limb* const> tasks) {
+  const Codec codec(dispatcher.curve());
+  const size_t size = codec.LimbsOf(group);
+  const auto point = [&](size_t i) { return std::span(tasks[i / 2] + i % 2 * size, size); };
+  Limbs signs(2 * tasks.size());
+  for (size_t i = 0; i < signs.size(); ++i) signs[i] = codec.Parity(point(i).first(size / 2));
+  dispatcher.MapToCurve(group, tasks);
+  for (size_t i = 0; i < signs.size(); ++i) codec.Negate(point(i), signs[i] ^ codec.Parity(point(i).last(size / 2)));
+  dispatcher.MapToGroup(group, tasks);
+}
+
 void HashToGroup(const Dispatcher& dispatcher, const Modulus& field, Group group, std::span<const HashTask> tasks) {
   const CurveFacts& curve = dispatcher.curve();
-  const Codec codec(curve);
-  const size_t limbs = curve.modulus.size(), point_limbs = codec.LimbsOf(group), degree = point_limbs / limbs / 2;
-  const size_t bytes_each = (curve.bits + 128 + 7) / 8;
-  const auto point = [&](const HashTask& task, size_t n) {
-    return std::span(*task.point).subspan(n * point_limbs, point_limbs);
-  };
-
+  const size_t limbs = curve.modulus.size(), point_limbs = Codec(curve).LimbsOf(group);
+  const size_t degree = point_limbs / limbs / 2, bytes_each = (curve.bits + 128 + 7) / 8;
   std::vector<Limb*> pairs;
-  std::vector<Limb> signs;
   for (const HashTask& task : tasks) {
     const std::string uniform = ExpandMessage(task.dst, task.message, 2 * degree * bytes_each);
     task.point->resize(2 * point_limbs);
     pairs.push_back(task.point->data());
-    for (size_t n = 0; n < 2; ++n) {
-      for (size_t i = 0; i < degree; ++i) {
-        const Limbs coefficient = field.Reduce(Bytes(uniform).substr((n * degree + i) * bytes_each, bytes_each));
-        std::ranges::copy(coefficient, &point(task, n)[i * limbs]);
-      }
-      signs.push_back(codec.Parity(point(task, n).first(point_limbs / 2)));
+    for (size_t i = 0; i < 2 * degree; ++i) {
+      const Limbs coefficient = field.Reduce(Bytes(uniform).substr(i * bytes_each, bytes_each));
+      std::ranges::copy(coefficient, pairs.back() + i / degree * point_limbs + i % degree * limbs);
     }
   }
-  dispatcher.MapToCurve(group, pairs);
-  for (size_t i = 0; i < signs.size(); ++i) {
-    const std::span mapped = point(tasks[i / 2], i % 2);
-    codec.Negate(mapped, signs[i] ^ codec.Parity(mapped.last(point_limbs / 2)));
-  }
-  dispatcher.MapToGroup(group, pairs);
+  MapToGroup(dispatcher, group, pairs);
   for (const HashTask& task : tasks) task.point->resize(point_limbs);
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -121,5 +123,15 @@ struct KzgInput {
   Bytes tau_g2;
   std::vector<KzgOpening> openings;
 };
+
+inline Error EmptyList(std::string field) {
+  return {std::move(field), Reason::kEmpty, "the list needs at least one entry"};
+}
+
+inline Error BadIndex(size_t index, size_t fixed_points) {
+  return {"fixed_g2_index", Reason::kBadIndex,
+          "the index is " + std::to_string(index) + ", but fixed_g2 has " + std::to_string(fixed_points) +
+              " points, counted from 0"};
+}
 
 }  // namespace pairing::core

@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "test/client/subprocess.h"
 #include "test/support/server_process.h"
+#include "test/support/temp_directory.h"
 #include "test/support/vectors.h"
 
 namespace pairing::test {
@@ -131,7 +132,7 @@ TEST_F(CliTest, MakesValidRandomPairs) {
 TEST_F(CliTest, ReadsFilesAsPeopleSaveThem) {
   const std::string plain = PairLine(0) + PairLine(1);
   const auto with = [&plain](const char* from, const char* to) { return absl::StrReplaceAll(plain, {{from, to}}); };
-  const ScratchDirectory scratch;
+  const TempDirectory scratch;
   for (const std::string& text : {
            with("\n", "\r\n"),
            with("\n", "\r"),
@@ -180,7 +181,7 @@ TEST_F(CliTest, SaysWhatToDoWithAHeader) {
 }
 
 TEST_F(CliTest, SaysWhereJsonGoesWrong) {
-  const ScratchDirectory scratch;
+  const TempDirectory scratch;
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "line 1: not JSON: the file is empty or cut short"},
       {"[\n\"1\", \"2", "line 2: not JSON: the file is empty or cut short"},
@@ -195,7 +196,7 @@ TEST_F(CliTest, SaysWhereJsonGoesWrong) {
 }
 
 TEST_F(CliTest, NamesTheFilesOfAProofThatIsTooLarge) {
-  const ScratchDirectory scratch;
+  const TempDirectory scratch;
   const json g1 = {1, 2, 1};
   const json g2 = {{1, 2}, {1, 2}, {1, 0}};
   const std::string key = scratch.Write("key.json", json({{"curve", "bn128"},

@@ -22,6 +22,8 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name
 extern "C" const char* __lsan_default_suppressions() { return "leak:libcares.so"; }
 
+#include "test/support/temp_directory.h"
+
 namespace pairing::client {
 namespace {
 
@@ -165,7 +167,7 @@ class TlsTest : public testing::Test {
     return Client::Connect(options).status();
   }
 
-  test::ScratchDirectory scratch_;
+  test::TempDirectory scratch_;
 };
 
 TEST_F(TlsTest, ChecksTheServersAuthorityAndName) {

@@ -12,6 +12,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "test/support/temp_directory.h"
+
 namespace pairing::test {
 namespace {
 
@@ -34,7 +36,7 @@ int Open(const std::string& path, int mode) { return Checked(open(path.c_str(), 
 }  // namespace
 
 Finished RunToEnd(const std::vector<std::string>& command, const std::string& input, Stderr err) {
-  const ScratchDirectory scratch;
+  const TempDirectory scratch;
   std::array<int, 3> streams = {Open(scratch.Write("in", input), O_RDONLY), Open(scratch.Write("out", ""), O_WRONLY)};
   int err_reader = -1;
   if (err == Stderr::kTerminal) {
@@ -59,22 +61,6 @@ Finished RunToEnd(const std::vector<std::string>& command, const std::string& in
   Checked(waitpid(pid, &status, 0), "waitpid");
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           ReadAndClose(Open(scratch.Path("out"), O_RDONLY)), ReadAndClose(err_reader)};
-}
-
-ScratchDirectory::ScratchDirectory() {
-  std::string name = std::filesystem::temp_directory_path() / "pairing-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "mkdtemp");
-  path_ = name;
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::string ScratchDirectory::Write(const std::string& name, const std::string& contents) const {
-  std::ofstream(Path(name), std::ios::binary) << contents;
-  return Path(name);
 }
 
 }  // namespace pairing::test

@@ -4,7 +4,7 @@ get_directory_property(curves DIRECTORY ${PROJECT_SOURCE_DIR}/core DEFINITION cu
 
 add_test(NAME generator_test COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/generator_test.py)
 
-pairing_add_test(scalar_kernel_test SOURCES scalar_kernel_test.cc LIBRARIES pairing_arithmetic gmpxx gmp)
+pairing_add_test(scalar_kernel_test SOURCES scalar_kernel_test.cc integer_test.cc LIBRARIES pairing_arithmetic gmpxx gmp)
 pairing_add_test(field_test SOURCES field_test.cc LIBRARIES pairing_arithmetic)
 if(bn254_nogami IN_LIST curves AND bw13_p310 IN_LIST curves)
   pairing_add_test(plain_kernel_test SOURCES plain_kernel_test.cc LIBRARIES pairing_arithmetic)

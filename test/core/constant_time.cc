@@ -99,13 +99,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Backend backend = BackendNamed(argc > 1 ? argv[1] : "").value();
   const bool plant_branch = argc > 2;
   // Valgrind is slow, so only the default route of the pairings runs on every curve, and the rest on one of each
-  // family.
-  const std::set<std::string_view> families = {"alt_bn128", "bls12_381", "bls24_489", "bw13_p310"};
+  // family, and on the one whose square roots take the loop of Tonelli and Shanks.
+  const std::set<std::string_view> in_depth = {"alt_bn128", "bls12_381", "bls24_489", "bw13_p310", "bn254_beuchat"};
   for (const Coordinates coordinates : {Coordinates::kProjective, Coordinates::kAffine}) {
     const Engines engines({.backend = backend, .coordinates = coordinates});
     for (const auto& engine : engines.all()) {
       Trial trial(*engine, backend == Backend::kAvx2 ? 4 : 2, plant_branch);
-      const bool projective = coordinates == Coordinates::kProjective, in_full = families.contains(engine->info().name);
+      const bool projective = coordinates == Coordinates::kProjective, in_full = in_depth.contains(engine->info().name);
       if (projective || in_full) trial.Pairings();
       if (plant_branch) return 0;
       if (projective && in_full) trial.TheRest();

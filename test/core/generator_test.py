@@ -16,7 +16,7 @@ DECLARED = {name: Declaration(name, **fields) for name, fields in tomllib.loads(
 
 class GeneratorTest(unittest.TestCase):
     def test_names_the_fault_in_a_declaration(self):
-        nogami = DECLARED["bn254_nogami"]
+        nogami, bls = DECLARED["bn254_nogami"], DECLARED["bls12_381"]
         for curve, change, message in [
             (DECLARED["bw13_p310"], {"u": "-0x80b"}, "prime"),
             (nogami, {"family": "KSS"}, "family"),
@@ -26,6 +26,13 @@ class GeneratorTest(unittest.TestCase):
             (nogami, {"g2": nogami.g2[:-1] + "1"}, "neither twist"),
             (nogami, {"g1": "00"}, "needs 2 numbers of 32 bytes"),
             (nogami, {"gt_power": "3"}, "gt_power"),
+            (nogami, {"zcash": True}, "no room for the flags of zcash"),
+            (nogami, {"encodings": ["MCL"]}, "encodings must be among"),
+            (DECLARED["bn256_naehrig"], {"encodings": ["mcl"]}, "no room for the flags of mcl"),
+            (DECLARED["bn638"], {"encodings": ["eip2537"]}, "does not fit"),
+            (bls, {"sswu": {"G1": bls.sswu["g1"]}}, "only the tables g1 and g2"),
+            (bls, {"sswu": {"g1": bls.sswu["g1"] | {"z": "4"}}}, "must not be a square"),
+            (bls, {"sswu": {"g1": bls.sswu["g1"] | {"z": "3"}}}, "the x of a point"),
         ]:
             with self.subTest(change), self.assertRaisesRegex(ValueError, message):
                 header(Curve(dataclasses.replace(curve, **change)), [])

@@ -1,6 +1,7 @@
 // Scalar multiplication, hashing and conversion, on every backend.
 #include "core/encoding/codec.h"
 #include "core/group/split.h"
+#include "core/protocol/hash.h"
 #include "test/core/engine_fixture.h"
 
 namespace pairing::core {
@@ -97,15 +98,35 @@ TEST_P(GroupsTest, RefusesWhatIsNotInGt) {
 }
 
 TEST_P(GroupsTest, HashesLandInTheGroupAndNeverChange) {
-  const auto pinned = test::Vectors("hashes").value(GetParam().curve, nlohmann::json());  // A new curve has none yet.
+  const nlohmann::json& pinned = test::Vectors("hashes").at(GetParam().curve);
   for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), std::pair(Group::kG2, "g2")}) {
     const std::vector<std::string> points = Hash(group, "PAIRINGD-TEST", {"abc", "", "abd"});
     EXPECT_EQ(ValueOf(Convert(group, {points.begin(), points.end()}, Encoding::kStandard, Encoding::kStandard)),
               points);
     EXPECT_NE(points[0], points[2]);
     EXPECT_NE(points[1], Identity(group));
-    if (!pinned.is_null()) {
-      EXPECT_EQ(ToHex(points[0]), pinned[name]);
+    EXPECT_EQ(ToHex(points[0]), pinned[name]["hash"]);
+  }
+}
+
+// No message is known that reaches these: zero denominators, the isogeny's kernel, and points that are equal or cancel.
+TEST_P(GroupsTest, MapsTheExceptionalFieldElements) {
+  const Dispatcher dispatcher(*curve_.facts, curve_.ScalarOn(GetParam().backend), curve_.On(GetParam().backend), {});
+  const Codec codec(*curve_.facts);
+  for (const auto& [group, name] : {std::pair(Group::kG1, "g1"), std::pair(Group::kG2, "g2")}) {
+    const nlohmann::json& cases = test::Vectors("hashes").at(GetParam().curve)[name]["exceptions"];
+    const size_t size = codec.LimbsOf(group);
+    std::deque<Limbs> pairs;
+    std::vector<Limb*> tasks;
+    while (tasks.size() < cases.size() || tasks.size() % dispatcher.lanes() != 0) {
+      const Limbs u = ValueOf(codec.Parse(group, Hex(cases[tasks.size() % cases.size()]["u"]))).limbs;
+      tasks.push_back(pairs.emplace_back(2 * size).data());
+      for (size_t n = 0; n < 2; ++n) std::copy_n(&u[n * size / 2], size / 2, tasks.back() + n * size);
+    }
+    MapToGroup(dispatcher, group, tasks);
+    for (size_t i = 0; i < cases.size(); ++i) {
+      EXPECT_EQ(Limbs(tasks[i], tasks[i] + size), ValueOf(codec.Parse(group, Hex(cases[i]["point"]))).limbs)
+          << name << " " << i;
     }
   }
 }

@@ -2,8 +2,8 @@
 #include <functional>
 #include <map>
 
-#include "core/kernel/integer.h"
 #include "core/kernel/portable.h"
+#include "core/kernel/scalar.h"
 #include "curves/all.h"
 #include "test/core/big.h"
 
@@ -34,6 +34,24 @@ struct Subject {
   std::map<std::string, Routine> routines;
 };
 
+// Between them, they take every branch of ScalarKernel::Combine.
+constexpr std::array<std::array<int, 3>, 6> kWeights = {
+    {{1, -1, -1}, {2, 1, -1}, {3, -2, 0}, {4, 9, 2}, {-1, -3, 1}, {0, -27, 1}}};
+
+// On three coefficients, which the fused routines take as two and one.
+template <class K, class T, size_t Row>
+void Combine(Limb* out, const Limb* a, const Limb* b, const Limb* c) {
+  const auto cast = [](const Limb* limbs) { return reinterpret_cast<const T*>(limbs); };
+  K::template Combine<3, kWeights[Row][0], kWeights[Row][1], kWeights[Row][2]>(reinterpret_cast<T*>(out), cast(a),
+                                                                               cast(b), cast(c));
+}
+
+template <class K, size_t... Rows>
+void OfferCombine(Subject& subject, std::index_sequence<Rows...>) {
+  ((subject.routines["Combine" + std::to_string(Rows)] = Erase(Combine<K, typename K::Value, Rows>)), ...);
+  ((subject.routines["WideCombine" + std::to_string(Rows)] = Erase(Combine<K, typename K::Wide, Rows>)), ...);
+}
+
 template <class Curve, class R>
 Subject SubjectOf(const std::string& kind) {
   using Layout = Curve::ScalarLayout;
@@ -43,6 +61,7 @@ Subject SubjectOf(const std::string& kind) {
                   Layout::kMaxOperand,
                   Layout::kMaxWide,
                   {}};
+  OfferCombine<ScalarKernel<Curve, R>>(subject, std::make_index_sequence<kWeights.size()>());
 #define OFFER(name) \
   if constexpr (requires { R::name; }) subject.routines[#name] = Erase(R::name);
 #define OFFER_BOTH(name) OFFER(name) OFFER(name##Two)
@@ -107,7 +126,7 @@ class ScalarKernelTest : public testing::TestWithParam<Subject> {
 
 TEST_P(ScalarKernelTest, OffersEveryRequiredRoutine) {
   for (const char* name : {"Add", "Sub", "Sum", "WideAdd", "WideSub", "AddScaled", "WideAddScaled", "MulWide",
-                           "SquareWide", "Mul", "Square", "Reduce"}) {
+                           "SquareWide", "Mul", "Square", "Reduce", "Combine0", "WideCombine0"}) {
     EXPECT_TRUE(GetParam().routines.contains(name)) << name;
   }
 }
@@ -126,6 +145,20 @@ TEST_P(ScalarKernelTest, ModularOperations) {
       Expect("Mul", Narrow({OverRadix(a * b)}), one, 2);
       for (const Limb factor : {3, 9, 771}) Expect("AddScaled", Narrow({Mod(a + factor * b, p_)}), one, 2, factor);
       if (HasFatalFailure()) return;
+    }
+  }
+}
+
+TEST_P(ScalarKernelTest, CombinesWithAnyWeights) {
+  for (size_t i = 0; i < reduced_.size(); ++i) {
+    const Big &a = reduced_[i], &b = reduced_[(i + 3) % reduced_.size()], &c = reduced_[i * i % reduced_.size()];
+    for (size_t row = 0; row < kWeights.size(); ++row) {
+      const auto [x, y, z] = kWeights[row];
+      Numbers sums = {x * a + y * b + z * c, x * b + y * c + z * a, x * c + y * a + z * b};
+      Expect("WideCombine" + std::to_string(row), Wide(sums), {Wide({a, b, c}), Wide({b, c, a}), Wide({c, a, b})}, 1);
+      for (Big& sum : sums) sum = Mod(sum, p_);
+      Expect("Combine" + std::to_string(row), Narrow(sums), {Narrow({a, b, c}), Narrow({b, c, a}), Narrow({c, a, b})},
+             1);
     }
   }
 }
@@ -191,18 +224,6 @@ TEST_P(ScalarKernelTest, FusedFp2) {
       const Big &w = loose[i], &x = loose[j], &y = loose[(i + j) % 7], &z = loose[(i * j + 3) % loose.size()];
       Expect("Fp2MulWide", Wide({w * y - x * z, w * z + x * y}), {Narrow({w, x}), Narrow({y, z})});
     }
-  }
-}
-
-TEST_P(ScalarKernelTest, Inverts) {
-  Numbers values = reduced_;
-  for (size_t bit = 0; Bit(bit) < p_; ++bit)
-    values.insert(values.end(), {Bit(bit), p_ - Bit(bit), p_ / (Bit(bit) + 2)});
-  for (const Big& a : values) {
-    std::vector<Limb> number(limbs_);
-    ToLimbs(a, number);
-    InvertModulo(number.data(), GetParam().modulus);
-    ASSERT_EQ(FromLimbs(number), Inverse(a, p_)) << a;
   }
 }
 

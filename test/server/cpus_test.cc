@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "test/server/temp_directory.h"
+#include "test/support/temp_directory.h"
 
 namespace pairing::server {
 namespace {

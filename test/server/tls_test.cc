@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "test/server/temp_directory.h"
 #include "test/server/test_server.h"
+#include "test/support/temp_directory.h"
 
 namespace pairing::test {
 namespace {

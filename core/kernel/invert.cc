@@ -1,11 +1,13 @@
 // Inversion by divsteps: Bernstein and Yang, "Fast constant-time gcd computation and modular inversion", starting
 // from delta = 1/2. With f = modulus and g = number, it keeps d number = f and e number = g (mod modulus) while g
 // goes to 0 and f to 1 or -1.
-#include "core/kernel/integer.h"
+#include "core/kernel/invert.h"
 
 #include <array>
 #include <bit>
 #include <cstdint>
+
+#include "core/kernel/integer.h"
 
 namespace pairing::core {
 namespace {
@@ -14,6 +16,11 @@ __extension__ using Accumulator = __int128;
 
 constexpr int kDigitBits = 62;
 constexpr int64_t kDigitMask = (int64_t{1} << kDigitBits) - 1;
+
+// n steps are enough if 4096 n >= 9437 bits + 1: the theorem DIVSTEP_ENDTOEND_BITS_SIMPLE of HOL Light. Random inputs
+// need far fewer, so no test of them would notice too few.
+constexpr size_t StepsFor(size_t bits) { return (9437 * bits + 1 + 4095) / 4096; }
+static_assert(StepsFor(256) == 590, "the count that libsecp256k1 proves");
 
 // Base 2^62. The last digit in use carries the sign.
 using Digits = std::array<int64_t, kMostLimbs + 1>;
@@ -67,8 +74,7 @@ class Inverter {
   void Invert(Limb* number) const {
     Digits f = modulus_, g = ToDigits(number), d{}, e{1};
     int64_t eta = -1;
-    // n steps are enough if 4096 n >= 9437 bits + 1: the theorem DIVSTEP_ENDTOEND_BITS_SIMPLE of HOL Light.
-    for (size_t done = 0; 4096 * done < 9437 * bits_ + 1; done += kDigitBits) {
+    for (size_t done = 0; done < StepsFor(bits_); done += kDigitBits) {
       const Transition t = Steps(eta, f[0], g[0]);
       Apply(t, f, g, 0, 0);
       ApplyModular(t, d, e);

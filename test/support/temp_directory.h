@@ -8,6 +8,7 @@
 
 namespace pairing::test {
 
+// A new directory, removed with its contents at the end.
 class TempDirectory {
  public:
   TempDirectory() {
@@ -23,6 +24,7 @@ class TempDirectory {
   }
 
   const std::filesystem::path& path() const { return path_; }
+  std::string Path(const std::string& name) const { return path_ / name; }
 
   // Replaces the file in one step, and returns its path.
   std::string Write(const std::string& name, const std::string& contents) const {
