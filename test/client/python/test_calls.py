@@ -68,7 +68,7 @@ def test_splits_at_the_servers_own_limits(bn: Curve) -> None:
     assert outcomes(bn.check([Equation([])] * (limit + 1) + [true]))[-2:] == [f"equations[{limit}]: EMPTY", True]
     half = Equation([(bytes(bn.limits.max_request_bytes // 2), bn.g2)])
     assert outcomes(bn.check([half, half, true]))[1:] == ["equations[1].left[0].g1: WRONG_LENGTH", True]
-    with pytest.raises(PairingError, match=r"^RESOURCE_EXHAUSTED: equations\[1\]: "):
+    with pytest.raises(PairingError, match=r"^RESOURCE_EXHAUSTED: equations\[1\]: TOO_LARGE: "):
         bn.check([true, Equation(half.left, half.left)])
     with pytest.raises(PairingError, match=r"^RESOURCE_EXHAUSTED: fixed_g2: TOO_LARGE"):
         bn.pair_batch(PAIRS, fixed_g2=[bn.g2] * (bn.limits.max_fixed_g2 + 1))

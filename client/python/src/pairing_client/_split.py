@@ -43,7 +43,7 @@ def call_in_pieces(
 
     pieces: list[tuple[range, Message]] = []
     first = 0
-    # An empty list, and an item that is too large alone, go out all the same: the server words the refusal.
+    # An empty list, and an item that passes a limit alone, go out all the same: the server words the refusal.
     while first < len(items) or not pieces:
         end, entries, size = first, 0, 0
         while end < min(len(items), first + max_items):
@@ -56,6 +56,10 @@ def call_in_pieces(
 
         piece = type(request)(**{name: items[first:end]})
         piece.MergeFrom(others)
+        # Except past this limit, where the server's gRPC may reset the stream and give no cause.
+        if piece.ByteSize() > limits.max_request_bytes:
+            detail = f"a request for it alone has {piece.ByteSize()} bytes, and the limit is {limits.max_request_bytes}"
+            raise PairingError(grpc.StatusCode.RESOURCE_EXHAUSTED, f"{name}[{first}]: TOO_LARGE: {detail}")
         try:
             response = yield piece
         except PairingError as error:
