@@ -191,6 +191,27 @@ def empty_elements() -> Figures:
         )
 
 
+def small_beside_junk() -> Figures:
+    """The costliest request to read: as many distinct fields as the limits allow."""
+    fields = (b"".join(field(n, (4 * i + n).to_bytes(3)) for n in range(1, 5)) for i in range(65_536))
+    request = field(1, b"bls12_381") + b"".join(field(4, opening) for opening in fields)
+
+    def flood(port: int, until: float) -> None:
+        client = RawClient(port)
+        while time.monotonic() < until:
+            client.call("/pairing.v1.VerifyService/VerifyKzg", request)
+
+    with serving() as server, ThreadPoolExecutor(16) as pool:
+        floods = [pool.submit(flood, server.port, time.monotonic() + 7) for _ in range(16)]
+        latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+        for each in floods:
+            each.result()
+        yield (
+            "`Pair` beside 16 callers of 65,536 malformed openings each",
+            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms; {server.mib():.0f} MiB",
+        )
+
+
 def shutdown() -> Figures:
     with serving() as server:
         load = server.start_load("--curve=bls12_381 --rpc=pair_batch --batch=1000 --callers=16 --count=16")
@@ -214,7 +235,7 @@ def soak() -> Figures:
 
 
 SCENARIOS = [idle, coalescing, small_beside_bulk, one_large_call, overload]
-SCENARIOS += [distinct_fixed_points, unread_replies, empty_elements, shutdown, soak]
+SCENARIOS += [distinct_fixed_points, unread_replies, empty_elements, small_beside_junk, shutdown, soak]
 
 
 def main() -> None:

@@ -12,7 +12,11 @@ target_link_libraries(pairing_scheduler PUBLIC Threads::Threads)
 add_library(pairing_methods STATIC errors.cc methods.cc parse.cc translate.cc)
 target_link_libraries(pairing_methods PUBLIC pairing_core pairing_messages absl::status absl::statusor absl::strings)
 
-add_executable(pairingd
+add_custom_command(OUTPUT health.pb.cc health.pb.h
+  COMMAND protobuf::protoc --proto_path=${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. health.proto DEPENDS health.proto)
+set_source_files_properties(health.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(pairingd health.pb.cc
   address.cc dispatcher.cc flags.cc grpc_port.cc log.cc main.cc metrics.cc metrics_port.cc server.cc tls_files.cc)
 target_compile_definitions(pairingd PRIVATE PAIRING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pairingd PRIVATE

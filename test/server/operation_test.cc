@@ -92,6 +92,7 @@ TEST(ReflectionTest, ListsAndDescribesTheService) {
   EXPECT_THAT(ask(kListServices, ""), HasSubstr("pairing.v1.PairingService"));
   EXPECT_THAT(ask(kFileContainingSymbol, "pairing.v1.PairingService"), HasSubstr("fixed_g2_index"));
   EXPECT_THAT(ask(kFileContainingSymbol, "pairing.v1.VerifyService"), HasSubstr("allow_forgeable_key"));
+  EXPECT_THAT(ask(kFileContainingSymbol, "grpc.health.v1.Health"), HasSubstr("NOT_SERVING"));
 }
 
 TEST(MetricsTest, CountCallsPairsAndTheCache) {
