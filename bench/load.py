@@ -212,6 +212,19 @@ def small_beside_junk() -> Figures:
         )
 
 
+def small_beside_uploads() -> Figures:
+    with serving() as server:
+        flags = "--rpc=pair_product --batch=14000 --callers=512 --connections=8 --duration=8s"
+        flood = server.start_load(f"--curve=bls12_381 {flags}")
+        wait_until(lambda: server.metric('pairing_requests_total{code="UNAVAILABLE"') > 0)
+        latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+        report_of(flood)
+        yield (
+            "`Pair` beside 512 callers of 4 MiB each",
+            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms; {server.mib():.0f} MiB",
+        )
+
+
 def shutdown() -> Figures:
     with serving() as server:
         load = server.start_load("--curve=bls12_381 --rpc=pair_batch --batch=1000 --callers=16 --count=16")
@@ -235,7 +248,8 @@ def soak() -> Figures:
 
 
 SCENARIOS = [idle, coalescing, small_beside_bulk, one_large_call, overload]
-SCENARIOS += [distinct_fixed_points, unread_replies, empty_elements, small_beside_junk, shutdown, soak]
+SCENARIOS += [distinct_fixed_points, unread_replies, empty_elements, small_beside_junk, small_beside_uploads]
+SCENARIOS += [shutdown, soak]
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # Needs only the engine's headers, so that it builds alone under ThreadSanitizer.
-add_library(pairing_scheduler STATIC cpus.cc intake.cc scheduler.cc worker_pool.cc)
+add_library(pairing_scheduler STATIC cpus.cc intake.cc scheduler.cc uploads.cc worker_pool.cc)
 target_include_directories(pairing_scheduler PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(pairing_scheduler PUBLIC Threads::Threads)
 
@@ -20,5 +20,5 @@ add_executable(pairingd health.pb.cc
   address.cc dispatcher.cc flags.cc grpc_port.cc log.cc main.cc metrics.cc metrics_port.cc server.cc tls_files.cc)
 target_compile_definitions(pairingd PRIVATE PAIRING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pairingd PRIVATE
-  pairing_methods pairing_proto pairing_scheduler
-  absl::flags absl::flags_parse absl::time gRPC::grpc++_reflection OpenSSL::SSL prometheus-cpp::pull)
+  pairing_methods pairing_scheduler
+  absl::flags absl::flags_parse absl::time gRPC::grpc++ gRPC::grpc++_reflection OpenSSL::SSL prometheus-cpp::pull)

@@ -16,6 +16,8 @@ constexpr size_t kCallOverheadBytes = size_t{16} << 10;
 // Whatever it holds, such a request is read in a few milliseconds. A larger one goes to the intake.
 constexpr size_t kMostBytesToReadAtOnce = size_t{16} << 10;
 
+constexpr char kNoMessage[] = "request: MALFORMED: the call has no message";
+
 Time Now() { return std::chrono::steady_clock::now(); }
 
 // gRPC gives a deadline on the system clock, and "none" as the largest time, which must not be added to.
@@ -52,10 +54,10 @@ grpc::ByteBuffer ToByteBuffer(std::string bytes) {
 
 }  // namespace
 
-// gRPC calls OnDone last: after Finish, after any OnCancel has returned, and after Dispatcher::Start has returned. The
-// call owns itself until then, and the intake shares it until it has been read. A worker must not touch it once it has
-// called Finish.
-class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
+// gRPC calls OnDone last: after Finish, after every other reaction has returned, and after Dispatcher::Start has
+// returned. The call owns itself until then, and the intake shares it until it has been read. A worker must not touch
+// it once it has called Finish.
+class Dispatcher::Call final : public grpc::ServerReadReactor<grpc::ByteBuffer>, private Task {
  public:
   Call(Dispatcher& dispatcher, const Method& method, grpc::CallbackServerContext& context, grpc::ByteBuffer& response)
       : dispatcher_(dispatcher), method_(method), context_(context), response_(response) {}
@@ -64,23 +66,32 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
     if (admitted_) scheduler_.Release(*this);
   }
 
-  void Start(grpc::ByteBuffer& request) {
-    request_.Swap(&request);  // Or gRPC would hold these bytes until the call is done.
-    if (request_.Length() <= kMostBytesToReadAtOnce) return Admit();
-    if (dispatcher_.intake_.Submit(request_.Length(), [self = self_] { self->Admit(); })) return;
-    request_.Clear();
-    Refuse({Scheduler::Refusal::Cause::kWork, /*retry_after_seconds=*/0.25});
+  // gRPC holds back the read, and any Finish, until it has the reactor.
+  void Start() {
+    upload_ = dispatcher_.uploads_.Begin(context_.peer(), [this] { RefuseUpload(); });
+    upload_ ? StartRead(&request_) : RefuseUpload();
   }
 
  private:
   friend class Dispatcher;
+
+  void OnReadDone(bool ok) override {
+    if (!dispatcher_.uploads_.End(*upload_)) return;
+    // If gRPC refused the message, or the call was cancelled, that status has already been given.
+    if (!ok) return Finish({grpc::INVALID_ARGUMENT, kNoMessage});
+    arrived_ = Now();
+    if (request_.Length() <= kMostBytesToReadAtOnce) return Admit();
+    if (dispatcher_.intake_.Submit(request_.Length(), [self = self_] { self->Admit(); })) return;
+    request_.Clear();
+    RefuseUpload();
+  }
 
   // Once the scheduler has the call it may end at any moment, and gRPC's parts of it are then gone.
   void Admit() {
     if (cancelled_) return Reply(Abandoned(Now() < deadline_ ? Outcome::kCancelled : Outcome::kExpired));
     grpc::Slice bytes;
     if (!request_.TrySingleSlice(&bytes).ok() && !request_.DumpToSingleSlice(&bytes).ok()) {
-      return Reply(absl::InvalidArgumentError("request: MALFORMED: the call has no message"));
+      return Reply(absl::InvalidArgumentError(kNoMessage));
     }
     request_.Clear();
     plan_ = method_.plan({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, dispatcher_.context_);
@@ -90,16 +101,23 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
                     .runner = &dispatcher_.runners_.at(plan_.engine),
                     .bytes = kCallOverheadBytes + plan_.memory_bytes,
                     .deadline = deadline_};
-    if (const std::optional<Scheduler::Refusal> refusal = scheduler_.Submit(*this, work)) return Refuse(*refusal);
+    if (const std::optional<Scheduler::Refusal> refusal = scheduler_.Submit(*this, work)) {
+      if (refusal->cause != Scheduler::Refusal::Cause::kDraining) ++dispatcher_.overloaded_;
+      return PushBack(Unavailable(refusal->cause), refusal->retry_after_seconds);
+    }
     admitted_ = true;
     if (cancelled_) scheduler_.Cancel(*this);
   }
 
-  void Refuse(const Scheduler::Refusal& refusal) {
-    if (refusal.cause != Scheduler::Refusal::Cause::kDraining) ++dispatcher_.overloaded_;
-    const auto milliseconds = static_cast<int>(1000 * refusal.retry_after_seconds);
-    context_.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(milliseconds));
-    Reply(Unavailable(refusal.cause));
+  void RefuseUpload() {
+    ++dispatcher_.overloaded_;
+    PushBack(absl::UnavailableError("server: OVERLOADED: too many large requests are arriving at once; retry later"),
+             /*retry_after_seconds=*/0.25);
+  }
+
+  void PushBack(absl::Status unavailable, double retry_after_seconds) {
+    context_.AddTrailingMetadata("grpc-retry-pushback-ms", absl::StrCat(static_cast<int>(1000 * retry_after_seconds)));
+    Reply(std::move(unavailable));
   }
 
   void OnFinished(Outcome outcome, const Timing& timing) override {
@@ -146,8 +164,9 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
   const Method& method_;
   grpc::CallbackServerContext& context_;
   grpc::ByteBuffer& response_;
-  const Time arrived_ = Now();
+  Time arrived_ = Now();  // Of the call, and then of its whole request.
   const Time deadline_ = Deadline(context_, arrived_);
+  std::optional<Uploads::Ticket> upload_;
   grpc::ByteBuffer request_;
   Plan plan_;
   // Admit and OnCancel each set one and then read the other, so at least one of them sees both.
@@ -157,8 +176,8 @@ class Dispatcher::Call final : public grpc::ServerUnaryReactor, private Task {
   std::optional<std::list<Call*>::iterator> position_;
 };
 
-Dispatcher::Dispatcher(const Context& context, Intake& intake, Scheduler& scheduler, Metrics& metrics)
-    : context_(context), intake_(intake), scheduler_(scheduler), metrics_(metrics) {
+Dispatcher::Dispatcher(const Context& context, Uploads& uploads, Intake& intake, Scheduler& scheduler, Metrics& metrics)
+    : context_(context), uploads_(uploads), intake_(intake), scheduler_(scheduler), metrics_(metrics) {
   for (const Method& method : Methods()) methods_[method.name] = &method;
   for (const auto& engine : context.engines.all()) {
     runners_[engine.get()] = [&engine = *engine, &metrics](std::span<const core::Slice> slices) {
@@ -168,11 +187,11 @@ Dispatcher::Dispatcher(const Context& context, Intake& intake, Scheduler& schedu
   }
 }
 
-grpc::ServerUnaryReactor* Dispatcher::Start(std::string_view method, grpc::CallbackServerContext* context,
-                                            const grpc::ByteBuffer* request, grpc::ByteBuffer* response) {
+grpc::ServerReadReactor<grpc::ByteBuffer>* Dispatcher::Start(std::string_view method,
+                                                             grpc::CallbackServerContext* context,
+                                                             grpc::ByteBuffer* response) {
   auto* call = new Call(*this, *methods_.at(method), *context, *response);
-  // The buffer belongs to this call alone, and is const only in the handler's signature.
-  call->Start(*const_cast<grpc::ByteBuffer*>(request));
+  call->Start();
   return call;
 }
 

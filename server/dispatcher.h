@@ -14,6 +14,7 @@
 #include "server/methods.h"
 #include "server/metrics.h"
 #include "server/scheduler.h"
+#include "server/uploads.h"
 
 namespace pairing::server {
 
@@ -21,11 +22,11 @@ namespace pairing::server {
 // outlive the gRPC server, and its arguments must outlive it. Thread-safe.
 class Dispatcher {
  public:
-  Dispatcher(const Context& context, Intake& intake, Scheduler& scheduler, Metrics& metrics);
+  Dispatcher(const Context& context, Uploads& uploads, Intake& intake, Scheduler& scheduler, Metrics& metrics);
 
   // `method` is a name in Methods(). The reactor deletes itself.
-  grpc::ServerUnaryReactor* Start(std::string_view method, grpc::CallbackServerContext* context,
-                                  const grpc::ByteBuffer* request, grpc::ByteBuffer* response);
+  grpc::ServerReadReactor<grpc::ByteBuffer>* Start(std::string_view method, grpc::CallbackServerContext* context,
+                                                   grpc::ByteBuffer* response);
 
   // Cancels the calls whose replies have waited longer than this for their clients, and returns how many there were.
   size_t DropUnreadReplies(double timeout_seconds);
@@ -37,6 +38,7 @@ class Dispatcher {
   class Call;
 
   const Context context_;
+  Uploads& uploads_;
   Intake& intake_;
   Scheduler& scheduler_;
   Metrics& metrics_;

@@ -9,76 +9,21 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <stdexcept>
 #include <utility>
 
-#include "pairing/v1/pairing.grpc.pb.h"
-#include "pairing/v1/verify.grpc.pb.h"
+#include "pairing/v1/pairing.pb.h"
+#include "pairing/v1/verify.pb.h"
 #include "server/dispatcher.h"
 #include "server/limits.h"
+#include "server/service.h"
 
 namespace pairing::server {
 namespace {
 
 // Reading a sound request takes up to a twentieth of the time that computing it does.
 constexpr int kWorkersPerReader = 8;
-
-// Handlers are raw, taking bytes, because a generated handler parses a request before anything can refuse it.
-#define PAIRING_RAW_HANDLER(Name)                                                                       \
-  grpc::ServerUnaryReactor* Name(grpc::CallbackServerContext* context, const grpc::ByteBuffer* request, \
-                                 grpc::ByteBuffer* response) override {                                 \
-    return dispatcher_.Start(#Name, context, request, response);                                        \
-  }
-
-// Stack<Base, A, B> is A<B<Base>>, which is how generated services choose the kind of each handler.
-template <class Base, template <class> class... Layers>
-struct Stack : Base {};
-template <class Base, template <class> class First, template <class> class... Rest>
-struct Stack<Base, First, Rest...> : First<Stack<Base, Rest...>> {};
-
-class PairingService final : public Stack<v1::PairingService::Service,                            //
-                                          v1::PairingService::WithRawCallbackMethod_ListCurves,   //
-                                          v1::PairingService::WithRawCallbackMethod_Pair,         //
-                                          v1::PairingService::WithRawCallbackMethod_PairBatch,    //
-                                          v1::PairingService::WithRawCallbackMethod_PairProduct,  //
-                                          v1::PairingService::WithRawCallbackMethod_Check,        //
-                                          v1::PairingService::WithRawCallbackMethod_Multiply,     //
-                                          v1::PairingService::WithRawCallbackMethod_MultiplySum,  //
-                                          v1::PairingService::WithRawCallbackMethod_HashToCurve,  //
-                                          v1::PairingService::WithRawCallbackMethod_Convert> {
- public:
-  explicit PairingService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
-
- private:
-  PAIRING_RAW_HANDLER(ListCurves)
-  PAIRING_RAW_HANDLER(Pair)
-  PAIRING_RAW_HANDLER(PairBatch)
-  PAIRING_RAW_HANDLER(PairProduct)
-  PAIRING_RAW_HANDLER(Check)
-  PAIRING_RAW_HANDLER(Multiply)
-  PAIRING_RAW_HANDLER(MultiplySum)
-  PAIRING_RAW_HANDLER(HashToCurve)
-  PAIRING_RAW_HANDLER(Convert)
-
-  Dispatcher& dispatcher_;
-};
-
-class VerifyService final : public Stack<v1::VerifyService::Service,                              //
-                                         v1::VerifyService::WithRawCallbackMethod_VerifyGroth16,  //
-                                         v1::VerifyService::WithRawCallbackMethod_VerifyBls,      //
-                                         v1::VerifyService::WithRawCallbackMethod_VerifyKzg> {
- public:
-  explicit VerifyService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
-
- private:
-  PAIRING_RAW_HANDLER(VerifyGroth16)
-  PAIRING_RAW_HANDLER(VerifyBls)
-  PAIRING_RAW_HANDLER(VerifyKzg)
-
-  Dispatcher& dispatcher_;
-};
-
-#undef PAIRING_RAW_HANDLER
 
 // These are the only TLS options with reloading that gRPC 1.51 has. Later releases keep them, as deprecated.
 #pragma GCC diagnostic push
@@ -107,9 +52,9 @@ void BoundMemory(grpc::ServerBuilder& builder, const Flags& flags) {
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
-  // The scheduler sees a request only once all of it has come. This bounds those still on their way, and the threads
-  // of reflection, which takes one for each stream.
-  const size_t arriving_bytes = std::max(flags.queue_bytes, size_t{128} << 20);
+  // The last resort for requests on their way in, past which gRPC resets streams at random and refuses connections. It
+  // also bounds the threads of reflection, which takes one for each stream.
+  const size_t arriving_bytes = std::max(2 * flags.queue_bytes, size_t{256} << 20);
   builder.SetResourceQuota(grpc::ResourceQuota("pairingd").Resize(arriving_bytes).SetMaxThreads(16));
 }
 
@@ -135,13 +80,18 @@ void BoundConnections(grpc::ServerBuilder& builder, const Flags& flags) {
 
 struct GrpcPort::Parts {
   Parts(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics)
-      : intake((flags.workers + kWorkersPerReader - 1) / kWorkersPerReader, flags.queue_bytes / 3),
-        dispatcher({engines, flags.max_call_seconds}, intake, scheduler, metrics) {}
+      : uploads(std::max<size_t>(1, flags.queue_bytes / kMaxRequestBytes)),
+        intake((flags.workers + kWorkersPerReader - 1) / kWorkersPerReader, flags.queue_bytes / 3),
+        dispatcher({engines, flags.max_call_seconds}, uploads, intake, scheduler, metrics) {
+    for (const auto* file : {v1::PairRequest::descriptor()->file(), v1::VerifyBlsRequest::descriptor()->file()}) {
+      services.emplace_back(*file->service(0), dispatcher);
+    }
+  }
 
+  Uploads uploads;
   Intake intake;
   Dispatcher dispatcher;
-  std::unique_ptr<grpc::Service> pairing_service = std::make_unique<PairingService>(dispatcher);
-  std::unique_ptr<grpc::Service> verify_service = std::make_unique<VerifyService>(dispatcher);
+  std::deque<Service> services;
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -153,16 +103,15 @@ GrpcPort::GrpcPort(const Flags& flags, const core::Engines& engines, Scheduler& 
   BoundMemory(builder, flags);
   BoundConnections(builder, flags);
   builder.AddListeningPort(flags.listen.ToString(), Credentials(flags.tls), &address_.port);
-  builder.RegisterService(parts_->pairing_service.get());
-  builder.RegisterService(parts_->verify_service.get());
+  for (Service& service : parts_->services) builder.RegisterService(&service);
   parts_->server = builder.BuildAndStart();
   if (parts_->server == nullptr) {
     throw std::runtime_error("--listen: cannot listen on " + flags.listen.ToString() +
                              ": the port is in use or not permitted, or the address is not on this machine");
   }
   // Health knows only the empty name by itself.
-  for (const char* service : {v1::PairingService::service_full_name(), v1::VerifyService::service_full_name()}) {
-    parts_->server->GetHealthCheckService()->SetServingStatus(service, true);
+  for (const Service& service : parts_->services) {
+    parts_->server->GetHealthCheckService()->SetServingStatus(service.name(), true);
   }
 }
 
@@ -174,6 +123,8 @@ void GrpcPort::ReportNotServing() { parts_->server->GetHealthCheckService()->Shu
 size_t GrpcPort::DropUnreadReplies(double timeout_seconds) {
   return parts_->dispatcher.DropUnreadReplies(timeout_seconds);
 }
+
+void GrpcPort::ShedSlowUploads() { parts_->uploads.Shed(); }
 
 size_t GrpcPort::TakeOverloadedCount() { return parts_->dispatcher.TakeOverloadedCount(); }
 

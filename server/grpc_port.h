@@ -21,6 +21,7 @@ class GrpcPort {
   const Address& address() const { return address_; }
 
   void ReportNotServing();
+  void ShedSlowUploads();
   // See Dispatcher.
   size_t DropUnreadReplies(double timeout_seconds);
   size_t TakeOverloadedCount();

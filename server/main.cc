@@ -27,7 +27,7 @@ sigset_t StopSignals() {
 template <class Done>
 bool ServeUntil(Server& server, double seconds, Done done) {
   const sigset_t signals = StopSignals();
-  const timespec tick{.tv_sec = 0, .tv_nsec = 100'000'000};
+  const timespec tick{.tv_sec = 0, .tv_nsec = 50'000'000};
   const Time start = std::chrono::steady_clock::now();
   while (!done() && SecondsBetween(start, std::chrono::steady_clock::now()) < seconds) {
     if (sigtimedwait(&signals, nullptr, &tick) > 0) return false;

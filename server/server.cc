@@ -31,6 +31,7 @@ Server::Server(const Flags& flags)
 }
 
 void Server::Maintain() {
+  grpc_port_.ShedSlowUploads();
   unlogged_unread_ += grpc_port_.DropUnreadReplies(flags_.reply_timeout_seconds);
   if (const Time now = std::chrono::steady_clock::now(); SecondsBetween(last_logged_, now) >= 1) {
     last_logged_ = now;

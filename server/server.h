@@ -23,7 +23,7 @@ class Server {
   const Address& address() const { return grpc_port_.address(); }
   const Address& metrics_address() const { return metrics_port_.address(); }
 
-  // Drops unread replies, and logs trouble. Call it several times a second.
+  // Sheds slow uploads, drops unread replies, and logs trouble. Call it every 50 ms.
   void Maintain();
 
   // The steps of a graceful stop, in order: fail health checks, refuse new calls, and wait for the admitted ones.

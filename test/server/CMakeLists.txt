@@ -5,7 +5,7 @@ add_dependencies(test_server_process pairingd)
 
 # Has no gRPC in it, so it also runs under PAIRING_SANITIZE=thread.
 pairing_add_test(scheduler_test
-  SOURCES cpus_test.cc intake_test.cc scheduler_test.cc worker_pool_test.cc
+  SOURCES cpus_test.cc intake_test.cc scheduler_test.cc uploads_test.cc worker_pool_test.cc
   LIBRARIES pairing_scheduler)
 
 pairing_add_test(server_test

@@ -68,14 +68,20 @@ Connection::Connection(const std::string& address, const ConnectionOptions& opti
   channel_ = grpc::CreateCustomChannel("ipv4:" + address, credentials, arguments);
 }
 
-OpenCall Connection::Start(const std::string& path, const std::optional<std::string>& request,
-                           std::chrono::milliseconds timeout) const {
+OpenCall Connection::Stall(const std::string& path, std::chrono::milliseconds timeout) const {
   OpenCall call;
   OpenCall::State& state = *call.state_;
   state.context.set_deadline(std::chrono::system_clock::now() + timeout);
   state.stream = grpc::GenericStub(channel_).PrepareCall(&state.context, path, &state.queue);
   state.stream->StartCall(&state);
-  if (!state.Await()) return call;
+  state.Await();
+  return call;
+}
+
+OpenCall Connection::Start(const std::string& path, const std::optional<std::string>& request,
+                           std::chrono::milliseconds timeout) const {
+  OpenCall call = Stall(path, timeout);
+  OpenCall::State& state = *call.state_;
   if (request) {
     const grpc::Slice bytes(*request);
     state.stream->WriteLast(grpc::ByteBuffer(&bytes, 1), {}, &state);

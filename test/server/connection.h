@@ -22,7 +22,7 @@ struct RawReply {
   std::map<std::string, std::string> trailers;
 };
 
-// A call whose request has been sent. It reads nothing until Finish, and is cancelled if it is destroyed before.
+// A call that has begun. It reads nothing until Finish, and is cancelled if it is destroyed before.
 class OpenCall {
  public:
   OpenCall(OpenCall&&) noexcept;
@@ -57,6 +57,8 @@ class Connection {
   // `path` is like "/pairing.v1.PairingService/Pair". With no `request`, the call has no message at all.
   OpenCall Start(const std::string& path, const std::optional<std::string>& request,
                  std::chrono::milliseconds timeout = std::chrono::hours(1)) const;
+  // A call whose request never comes.
+  OpenCall Stall(const std::string& path, std::chrono::milliseconds timeout = std::chrono::hours(1)) const;
 
  private:
   std::shared_ptr<grpc::Channel> channel_;

@@ -118,6 +118,32 @@ TEST(LoadTest, AnUnreadReplyIsDroppedInTheEnd) {
   EXPECT_THAT(server.process.WaitForLine("event=unread_replies"), HasSubstr("dropped=1"));
 }
 
+TEST(LoadTest, UploadsPastTheBoundAreShedAndOtherConnectionsAreServed) {
+  TestServer server({"--queue_mib=8"});
+  const Connection slow(server.process.address());
+  std::vector<OpenCall> stalled;
+  while (stalled.size() < 5) stalled.push_back(slow.Stall(PathFor(SamplePair())));
+  const std::string refused = R"(pairing_requests_total{code="UNAVAILABLE",curve="none",method="Pair"})";
+  ASSERT_TRUE(server.MetricReaches(refused, 3));
+  EXPECT_EQ(server.Call<v1::PairResponse>(SamplePair()).gt(), SampleGt());
+
+  // The two that were kept end with the server.
+  server.process.Signal(SIGTERM);
+  int shed = 0;
+  for (OpenCall& call : stalled) shed += call.Finish().message.starts_with("server: OVERLOADED: too many") ? 1 : 0;
+  EXPECT_EQ(shed, 3);
+  EXPECT_EQ(server.process.Wait(), 0);
+}
+
+TEST(LoadTest, LargeCallsCancelledAtAnyPointLeaveNothingBehind) {
+  const TestServer server(kSlowServer);
+  const v1::PairBatchRequest request = SampleBatch(2000);
+  for (int i = 0; i < 40; ++i) server.Start(request);
+  EXPECT_TRUE(server.MetricReaches("pairing_admitted_calls", 0));
+  EXPECT_EQ(server.Call<v1::PairResponse>(SamplePair()).gt(), SampleGt());
+  EXPECT_TRUE(server.MetricReaches("pairing_admitted_bytes", 0));
+}
+
 TEST(LoadTest, ACallOutlivesItsConnectionsMaximumAge) {
   const TestServer server(With(kSlowServer, "--max_connection_age_seconds=0.1"));
   EXPECT_THAT(server.Call<v1::PairBatchResponse>(SampleBatch(200)).gt(),

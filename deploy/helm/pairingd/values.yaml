@@ -25,8 +25,8 @@ shutdown:
 
 # The server starts a worker for each CPU of the limit. The memory covers the default caches and queues when full.
 resources:
-  requests: {cpu: 2, memory: 1Gi}
-  limits: {cpu: 2, memory: 1Gi}
+  requests: {cpu: 2, memory: 1280Mi}
+  limits: {cpu: 2, memory: 1280Mi}
 
 # Used only with autoscaling off.
 replicas: 2

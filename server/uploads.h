@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace pairing::server {
+
+// Bounds the requests that are still arriving. A request's size is unknown until all of it has come, so it counts the
+// slow ones, which a small request never is. Thread-safe.
+//
+// It refuses the excess. To make them wait would deadlock a proxy that passes on its streams in order, as HAProxy 2
+// does.
+class Uploads {
+ public:
+  using Ticket = uint64_t;
+
+  explicit Uploads(size_t most) : most_(most) {}
+
+  // Nothing if the connection has had uploads shed, has not let up since, and there is still no room.
+  std::optional<Ticket> Begin(std::string connection, std::function<void()> refuse);
+  // False if Shed has taken it, and so calls its `refuse`.
+  bool End(Ticket ticket);
+
+  // An upload is slow if it had begun before the last call of this. It keeps `most` of those, the oldest of each
+  // connection in turn, and refuses the others.
+  void Shed();
+
+ private:
+  struct Upload {
+    std::string connection;
+    std::function<void()> refuse;
+  };
+
+  const size_t most_;
+  std::mutex mutex_;
+  std::map<Ticket, Upload> uploads_;
+  Ticket next_ = 0, first_recent_ = 0;
+  // The connections that had an upload refused since the last Shed began, and in the period before.
+  std::set<std::string> refused_, refused_before_;
+};
+
+}  // namespace pairing::server
