@@ -77,7 +77,7 @@ class Dispatcher::Call final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
 
   void OnReadDone(bool ok) override {
     if (!dispatcher_.uploads_.End(*upload_)) return;
-    // If gRPC refused the message, or the call was cancelled, that status has already been given.
+    // If gRPC refused the message or the call was cancelled, this status is never sent. So it is not counted.
     if (!ok) return Finish({grpc::INVALID_ARGUMENT, kNoMessage});
     arrived_ = Now();
     if (request_.Length() <= kMostBytesToReadAtOnce) return Admit();

@@ -24,7 +24,8 @@ ABSL_FLAG(int, workers, 0, "Threads that compute. 0 is one for each CPU that aff
 ABSL_FLAG(int, cache_mib, 64,
           "Memory for precomputed G2 points: fixed_g2, Groth16 keys and tau_g2. It fills on demand");
 ABSL_FLAG(int, key_cache_mib, 256, "Memory for validated BLS public keys. It fills on demand");
-ABSL_FLAG(int, queue_mib, 192, "Memory for admitted calls and their unsent replies");
+ABSL_FLAG(int, queue_mib, 192,
+          "Memory for admitted calls and their unsent replies. It also sets the bounds on uploads");
 ABSL_FLAG(int, max_streams, 256, "Calls that one connection may have open at once");
 ABSL_FLAG(double, max_call_seconds, 10, "The most CPU time that one call may be estimated to take");
 ABSL_FLAG(double, max_queue_seconds, 10,

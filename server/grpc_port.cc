@@ -54,7 +54,7 @@ void BoundMemory(grpc::ServerBuilder& builder, const Flags& flags) {
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   // The last resort for requests on their way in, past which gRPC resets streams at random and refuses connections. It
   // also bounds the threads of reflection, which takes one for each stream.
-  const size_t arriving_bytes = std::max(2 * flags.queue_bytes, size_t{256} << 20);
+  const size_t arriving_bytes = std::max(3 * flags.queue_bytes, size_t{256} << 20);
   builder.SetResourceQuota(grpc::ResourceQuota("pairingd").Resize(arriving_bytes).SetMaxThreads(16));
 }
 
@@ -80,7 +80,7 @@ void BoundConnections(grpc::ServerBuilder& builder, const Flags& flags) {
 
 struct GrpcPort::Parts {
   Parts(const Flags& flags, const core::Engines& engines, Scheduler& scheduler, Metrics& metrics)
-      : uploads(std::max<size_t>(1, flags.queue_bytes / kMaxRequestBytes)),
+      : uploads(std::max<size_t>(1, flags.queue_bytes / 2 / kMaxRequestBytes)),
         intake((flags.workers + kWorkersPerReader - 1) / kWorkersPerReader, flags.queue_bytes / 3),
         dispatcher({engines, flags.max_call_seconds}, uploads, intake, scheduler, metrics) {
     for (const auto* file : {v1::PairRequest::descriptor()->file(), v1::VerifyBlsRequest::descriptor()->file()}) {
@@ -124,7 +124,7 @@ size_t GrpcPort::DropUnreadReplies(double timeout_seconds) {
   return parts_->dispatcher.DropUnreadReplies(timeout_seconds);
 }
 
-void GrpcPort::ShedSlowUploads() { parts_->uploads.Shed(); }
+void GrpcPort::ShedSlowUploads(bool short_of_memory) { parts_->uploads.Shed(short_of_memory); }
 
 size_t GrpcPort::TakeOverloadedCount() { return parts_->dispatcher.TakeOverloadedCount(); }
 

@@ -21,7 +21,7 @@ class GrpcPort {
   const Address& address() const { return address_; }
 
   void ReportNotServing();
-  void ShedSlowUploads();
+  void ShedSlowUploads(bool short_of_memory);  // See Uploads.
   // See Dispatcher.
   size_t DropUnreadReplies(double timeout_seconds);
   size_t TakeOverloadedCount();

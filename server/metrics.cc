@@ -1,10 +1,10 @@
 #include "server/metrics.h"
 
 #include <prometheus/metric_family.h>
-#include <unistd.h>
 
 #include <ctime>
-#include <fstream>
+
+#include "server/resident_memory.h"
 
 namespace pairing::server {
 namespace {
@@ -42,13 +42,6 @@ MetricFamily Sample(MetricType type, std::string name, std::string help, Number 
   metric.label = std::move(labels);
   (type == MetricType::Counter ? metric.counter.value : metric.gauge.value) = static_cast<double>(value);
   return {std::move(name), std::move(help), type, {metric}};
-}
-
-long ResidentBytes() {
-  long total_pages = 0;
-  long resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "server/server.h"
 
+#include <malloc.h>
+
 #include <chrono>
 #include <utility>
 
 #include "server/log.h"
+#include "server/resident_memory.h"
 
 namespace pairing::server {
 namespace {
@@ -31,11 +34,14 @@ Server::Server(const Flags& flags)
 }
 
 void Server::Maintain() {
-  grpc_port_.ShedSlowUploads();
+  const size_t cached = engines_.cache_stats().bytes + engines_.key_cache_stats().bytes;
+  const bool short_of_memory = ResidentBytes() > cached + flags_.queue_bytes;
+  grpc_port_.ShedSlowUploads(short_of_memory);
   unlogged_unread_ += grpc_port_.DropUnreadReplies(flags_.reply_timeout_seconds);
   if (const Time now = std::chrono::steady_clock::now(); SecondsBetween(last_logged_, now) >= 1) {
     last_logged_ = now;
     LogTrouble();
+    if (short_of_memory) malloc_trim(0);  // Or what a flood has freed would stay resident.
   }
 }
 

@@ -11,8 +11,8 @@
 
 namespace pairing::server {
 
-// Bounds the requests that are still arriving. A request's size is unknown until all of it has come, so it counts the
-// slow ones, which a small request never is. Thread-safe.
+// Bounds the requests that are still arriving, once memory is short. A request's size is unknown until all of it has
+// come, so it goes by which are slow. Thread-safe.
 //
 // It refuses the excess. To make them wait would deadlock a proxy that passes on its streams in order, as HAProxy 2
 // does.
@@ -22,14 +22,14 @@ class Uploads {
 
   explicit Uploads(size_t most) : most_(most) {}
 
-  // Nothing if the connection has had uploads shed, has not let up since, and there is still no room.
+  // Nothing if the connection has had uploads shed, has not let up since, and memory and room are still short.
   std::optional<Ticket> Begin(std::string connection, std::function<void()> refuse);
   // False if Shed has taken it, and so calls its `refuse`.
   bool End(Ticket ticket);
 
-  // An upload is slow if it had begun before the last call of this. It keeps `most` of those, the oldest of each
-  // connection in turn, and refuses the others.
-  void Shed();
+  // An upload is slow if it had begun before the last call of this. If memory is short, it keeps `most` of those, the
+  // oldest of each connection in turn, and refuses the others.
+  void Shed(bool short_of_memory);
 
  private:
   struct Upload {

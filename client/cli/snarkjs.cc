@@ -21,7 +21,7 @@ using nlohmann::json;
 
 // Well above the key of the most inputs that a request can hold.
 constexpr size_t kMaxFileMib = 32;
-// Twice the values of that key. A parsed value takes dozens of times the one or two bytes of its shortest text.
+// More than that key has. A parsed value takes dozens of times the one or two bytes of its shortest text.
 constexpr int kMaxValues = 1 << 18;
 // Longer than any coordinate. It bounds the time of a conversion from decimal.
 constexpr size_t kMaxDigits = 1000;

@@ -13,7 +13,7 @@ x-replica: &replica
   image: ${IMAGE:-pairingd}
   pull_policy: never
   # The delay is longer than HAProxy takes to see a failing health check.
-  command: [--allow_plaintext, --shutdown_delay_seconds=3, --shutdown_grace_seconds=25]
+  command: [--allow_plaintext, --workers=4, --shutdown_delay_seconds=3, --shutdown_grace_seconds=25]
   stop_grace_period: 30s
   mem_limit: 1280m
 

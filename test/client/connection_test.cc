@@ -17,12 +17,11 @@
 #include "client/target.h"
 #include "test/client/subprocess.h"
 #include "test/support/server_process.h"
+#include "test/support/temp_directory.h"
 
 // c-ares 1.18, which gRPC resolves names with, loses a copy of the name "localhost".
 // NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name
 extern "C" const char* __lsan_default_suppressions() { return "leak:libcares.so"; }
-
-#include "test/support/temp_directory.h"
 
 namespace pairing::client {
 namespace {

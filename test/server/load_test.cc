@@ -118,30 +118,42 @@ TEST(LoadTest, AnUnreadReplyIsDroppedInTheEnd) {
   EXPECT_THAT(server.process.WaitForLine("event=unread_replies"), HasSubstr("dropped=1"));
 }
 
-TEST(LoadTest, UploadsPastTheBoundAreShedAndOtherConnectionsAreServed) {
-  TestServer server({"--queue_mib=8"});
+// An idle server already has more than --queue_mib resident, and may keep one slow upload.
+TEST(LoadTest, SlowUploadsAreShedWhenMemoryIsShort) {
+  TestServer server({"--queue_mib=1"});
   const Connection slow(server.process.address());
-  std::vector<OpenCall> stalled;
-  while (stalled.size() < 5) stalled.push_back(slow.Stall(PathFor(SamplePair())));
   const std::string refused = R"(pairing_requests_total{code="UNAVAILABLE",curve="none",method="Pair"})";
-  ASSERT_TRUE(server.MetricReaches(refused, 3));
+  // Later ones are refused as they begin.
+  std::vector<OpenCall> stalled;
+  ASSERT_TRUE(Eventually([&] {
+    if (stalled.size() < 200) stalled.push_back(slow.Stall(PathFor(SamplePair())));
+    return server.Metric(refused) >= 40;
+  }));
   EXPECT_EQ(server.Call<v1::PairResponse>(SamplePair()).gt(), SampleGt());
 
-  // The two that were kept end with the server.
   server.process.Signal(SIGTERM);
   int shed = 0;
   for (OpenCall& call : stalled) shed += call.Finish().message.starts_with("server: OVERLOADED: too many") ? 1 : 0;
-  EXPECT_EQ(shed, 3);
+  EXPECT_GE(shed, 40);
   EXPECT_EQ(server.process.Wait(), 0);
 }
 
-TEST(LoadTest, LargeCallsCancelledAtAnyPointLeaveNothingBehind) {
-  const TestServer server(kSlowServer);
-  const v1::PairBatchRequest request = SampleBatch(2000);
-  for (int i = 0; i < 40; ++i) server.Start(request);
-  EXPECT_TRUE(server.MetricReaches("pairing_admitted_calls", 0));
+// The server could not stop if any call were left unfinished.
+TEST(LoadTest, LargeCallsCancelledAtAnyStepLeaveNothingBehind) {
+  TestServer server(kSlowServer);
+  const v1::PairProductRequest request = LongCall();
+  {
+    const OpenCall admitted = server.Start(request);
+    ASSERT_TRUE(server.MetricReaches("pairing_admitted_calls", 1));
+  }
+  for (int i = 0; i < 10; ++i) {
+    server.connection.Stall(PathFor(request));
+    server.Start(request);
+  }
   EXPECT_EQ(server.Call<v1::PairResponse>(SamplePair()).gt(), SampleGt());
-  EXPECT_TRUE(server.MetricReaches("pairing_admitted_bytes", 0));
+  server.process.Signal(SIGTERM);
+  EXPECT_EQ(server.process.Wait(), 0);
+  EXPECT_THAT(server.process.Output(), Not(HasSubstr("event=cancelling")));
 }
 
 TEST(LoadTest, ACallOutlivesItsConnectionsMaximumAge) {

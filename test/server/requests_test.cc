@@ -189,7 +189,7 @@ TEST_F(RequestsTest, RefusesBytesThatAreNotTheMessage) {
 }
 
 TEST_F(RequestsTest, RefusesACallWithNoMessage) {
-  EXPECT_NE(SendBytes(v1::PairRequest(), std::nullopt).code, Code::kOk);
+  EXPECT_THAT(SendBytes(v1::PairRequest(), std::nullopt), Invalid("request: MALFORMED: the call has no message"));
 }
 
 TEST_F(RequestsTest, IgnoresUnknownFields) {

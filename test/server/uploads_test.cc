@@ -28,17 +28,30 @@ TEST_F(UploadsTest, AnyNumberOfQuickOnesPass) {
   std::vector<Uploads::Ticket> tickets;
   for (int round = 0; round < 3; ++round) {
     for (int i = 0; i < 10; ++i) tickets.push_back(Begin("a").value());
-    uploads_.Shed();
+    uploads_.Shed(true);
     for (; !tickets.empty(); tickets.pop_back()) EXPECT_TRUE(uploads_.End(tickets.back()));
   }
   EXPECT_THAT(shed_, IsEmpty());
 }
 
+TEST_F(UploadsTest, AnyNumberOfSlowOnesPassWhileThereIsMemory) {
+  for (int i = 0; i < 10; ++i) {
+    EXPECT_TRUE(Begin("a"));
+    uploads_.Shed(false);
+  }
+  EXPECT_THAT(shed_, IsEmpty());
+  uploads_.Shed(true);
+  EXPECT_EQ(shed_.size(), 7);
+  EXPECT_FALSE(Begin("a"));
+  uploads_.Shed(false);
+  EXPECT_TRUE(Begin("a"));
+}
+
 TEST_F(UploadsTest, ShedsTheLatestOfTheBusiestConnection) {
   for (const char* name : {"a1", "a2", "a3"}) Begin(name);
   const Uploads::Ticket last_of_a = Begin("a4").value(), of_b = Begin("b1").value();
-  uploads_.Shed();
-  uploads_.Shed();
+  uploads_.Shed(true);
+  uploads_.Shed(true);
   EXPECT_THAT(shed_, ElementsAre("a3", "a4"));
   EXPECT_FALSE(uploads_.End(last_of_a));
   EXPECT_TRUE(uploads_.End(of_b));
@@ -47,17 +60,17 @@ TEST_F(UploadsTest, ShedsTheLatestOfTheBusiestConnection) {
 TEST_F(UploadsTest, RefusesThatConnectionUntilItLetsUpOrThereIsRoom) {
   const Uploads::Ticket first = Begin("a1").value();
   for (const char* name : {"a2", "a3", "a4"}) Begin(name);
-  uploads_.Shed();
+  uploads_.Shed(true);
   for (int i = 0; i < 3; ++i) {
-    uploads_.Shed();
+    uploads_.Shed(true);
     EXPECT_FALSE(Begin("a5"));
     EXPECT_TRUE(uploads_.End(Begin("b1").value()));
   }
   uploads_.End(first);
   EXPECT_TRUE(Begin("a6"));
   EXPECT_FALSE(Begin("a7"));
-  uploads_.Shed();
-  uploads_.Shed();
+  uploads_.Shed(true);
+  uploads_.Shed(true);
   EXPECT_TRUE(Begin("a8"));
 }
 

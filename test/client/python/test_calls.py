@@ -118,6 +118,9 @@ def test_only_valid_is_truthy(bn: Curve) -> None:
     both = bn.check([true, false])
     assert (bool(both[:1]), bool(both[1:]), bool(both[:0])) == (True, False, False)
     assert (bool(both[:1] + both[:1]), bool(both[:1] + both)) == (True, False)
+    collected: tuple[Verdict, ...] = ()
+    collected += both
+    assert (len(collected), bool(collected)) == (2, False)
     assert not Verdicts()
     assert not Verdict(False)
 

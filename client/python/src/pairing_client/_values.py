@@ -89,7 +89,7 @@ class Verdict:
 class Verdicts(tuple[Verdict, ...]):
     """A verdict for each item, in order. Unlike a plain tuple, it is truthy only if every one is valid.
 
-    So are its slices, and its sum with another.
+    So are its slices, and its sum with any tuple.
     """
 
     __slots__ = ()
@@ -108,3 +108,6 @@ class Verdicts(tuple[Verdict, ...]):
 
     def __add__(self, other: tuple[Verdict, ...]) -> "Verdicts":  # type: ignore[override]
         return Verdicts(super().__add__(other))
+
+    def __radd__(self, other: tuple[Verdict, ...]) -> "Verdicts":
+        return Verdicts((*other, *self))
