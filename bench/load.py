@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import time
 import urllib.request
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -196,16 +197,15 @@ def small_beside_junk() -> Figures:
     fields = (b"".join(field(n, (4 * i + n).to_bytes(3)) for n in range(1, 5)) for i in range(65_536))
     request = field(1, b"bls12_381") + b"".join(field(4, opening) for opening in fields)
 
-    def flood(port: int, until: float) -> None:
+    def flood(port: int, small: Future[Report]) -> None:
         client = RawClient(port)
-        while time.monotonic() < until:
+        while not small.done():
             client.call("/pairing.v1.VerifyService/VerifyKzg", request)
 
-    with serving() as server, ThreadPoolExecutor(16) as pool:
-        floods = [pool.submit(flood, server.port, time.monotonic() + 7) for _ in range(16)]
-        latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
-        for each in floods:
-            each.result()
+    with serving() as server, ThreadPoolExecutor(17) as pool:
+        small = pool.submit(server.load, "--curve=bls12_381 --rate=100 --duration=6s")
+        list(pool.map(flood, [server.port] * 16, [small] * 16))
+        latency = small.result()["latency_ms"]
         yield (
             "`Pair` beside 16 callers of 65,536 malformed openings each",
             f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms; {server.mib():.0f} MiB",
@@ -214,10 +214,11 @@ def small_beside_junk() -> Figures:
 
 def small_beside_uploads() -> Figures:
     with serving() as server:
-        flags = "--rpc=pair_product --batch=14000 --callers=512 --connections=8 --duration=8s"
+        flags = "--rpc=pair_product --batch=14000 --callers=512 --connections=8 --duration=60s"
         flood = server.start_load(f"--curve=bls12_381 {flags}")
         wait_until(lambda: server.metric('pairing_requests_total{code="UNAVAILABLE"') > 0)
         latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+        flood.send_signal(signal.SIGINT)
         report_of(flood)
         yield (
             "`Pair` beside 512 callers of 4 MiB each",
