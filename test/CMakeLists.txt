@@ -10,14 +10,19 @@ find_package(OpenSSL REQUIRED)
 target_link_libraries(test_support PUBLIC GTest::gmock nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
 
 # pairing_add_test(NAME SOURCES ... LIBRARIES ...) makes one GoogleTest program, which CTest runs as one test.
+# Each suite that is listed after APART becomes a test of its own. Few programs build and lint faster than many.
 function(pairing_add_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;APART" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE test_support GTest::gmock_main ${ARG_LIBRARIES})
   # Test bodies gain nothing from optimisation, and build twice as fast without it.
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  foreach(suite IN LISTS ARG_APART)
+    add_test(NAME ${suite} COMMAND ${name} --gtest_brief=1 --gtest_filter=${suite}.*)
+  endforeach()
+  list(JOIN ARG_APART ".*:" apart)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 $<$<BOOL:${apart}>:--gtest_filter=-${apart}.*> COMMAND_EXPAND_LISTS)
 endfunction()
 
 add_subdirectory(core)

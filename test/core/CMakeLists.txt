@@ -20,24 +20,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_tests_properties(overflow_fails_the_build PROPERTIES PASS_REGULAR_EXPRESSION "this sum of products could overflow")
 endif()
 
-set(small_order ${CMAKE_CURRENT_BINARY_DIR}/small_order)
-file(MAKE_DIRECTORY ${small_order})
-foreach(curve IN LISTS curves)
-  add_custom_command(OUTPUT ${small_order}/${curve}.json
-    COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/small_order.py ${curve} ${small_order}/${curve}.json
-    DEPENDS small_order.py ${PROJECT_SOURCE_DIR}/core/curves.toml COMMENT "Finding points of small order on ${curve}")
-  list(APPEND small_order_files ${small_order}/${curve}.json)
-endforeach()
-
-add_library(test_engine_fixture STATIC engine_fixture.cc ${small_order_files})
-target_compile_definitions(test_engine_fixture PRIVATE PAIRING_SMALL_ORDER_DIR="${small_order}")
+add_library(test_engine_fixture STATIC engine_fixture.cc)
 target_link_libraries(test_engine_fixture PUBLIC pairing_core test_support)
 target_compile_options(test_engine_fixture PRIVATE -O0)
 pairing_add_test(vectors_test SOURCES vectors_test.cc LIBRARIES test_engine_fixture)
-pairing_add_test(properties_test SOURCES properties_test.cc LIBRARIES test_engine_fixture)
-pairing_add_test(validation_test SOURCES subgroup_test.cc errors_test.cc cache_test.cc LIBRARIES test_engine_fixture)
-pairing_add_test(groups_test SOURCES groups_test.cc bulk_check_test.cc LIBRARIES test_engine_fixture)
-pairing_add_test(threads_test SOURCES threads_test.cc LIBRARIES test_engine_fixture)
+pairing_add_test(engine_test
+  SOURCES bulk_check_test.cc cache_test.cc errors_test.cc groups_test.cc properties_test.cc subgroup_test.cc threads_test.cc
+  LIBRARIES test_engine_fixture
+  APART PropertiesTest ThreadsTest)
 
 # Valgrind cannot run under a sanitizer or an emulator.
 if(NOT PAIRING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
@@ -55,6 +45,7 @@ if(NOT PAIRING_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   foreach(backend IN LISTS backends)
     set(run ${VALGRIND} --quiet --error-exitcode=1 --max-stackframe=4000000 $<TARGET_FILE:constant_time> ${backend})
     add_test(NAME constant_time_${backend} COMMAND ${run})
+    set_tests_properties(constant_time_${backend} PROPERTIES COST 100)  # The longest start first.
     add_test(NAME constant_time_${backend}_sees_a_planted_branch COMMAND ${run} --plant-branch)
     set_tests_properties(constant_time_${backend}_sees_a_planted_branch PROPERTIES
                          PASS_REGULAR_EXPRESSION "Conditional jump or move depends on uninitialised value")

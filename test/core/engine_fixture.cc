@@ -1,6 +1,5 @@
 #include "test/core/engine_fixture.h"
 
-#include <fstream>
 #include <map>
 
 #include "core/kernel/integer.h"
@@ -69,7 +68,7 @@ Bytes EngineTest::Times(Group group, Bytes point, Bytes scalar, bool compressed)
 }
 
 nlohmann::json EngineTest::Outsiders(const char* group) const {
-  return nlohmann::json::parse(std::ifstream(PAIRING_SMALL_ORDER_DIR "/" + GetParam().curve + ".json"))[group];
+  return test::Vectors("small_order").at(GetParam().curve)[group];
 }
 
 std::vector<PointPair> EngineTest::PairsOf(const nlohmann::json& list) {

@@ -55,7 +55,7 @@ class EngineTest : public testing::TestWithParam<Configuration> {
   Bytes Identity(Group group) { return Times(group, Generator(group), SmallScalar(0)); }
   Bytes Negated(Bytes g1) { return Times(Group::kG1, g1, SmallScalar(-1)); }
 
-  // From small_order.py: elements just outside "g1", "g2" or "gt".
+  // From small_order.json: elements just outside "g1", "g2" or "gt".
   nlohmann::json Outsiders(const char* group) const;
   std::vector<PointPair> PairsOf(const nlohmann::json& list);
   std::string OneInGt() const { return std::string(info_.gt_bytes - 1, '\0') + '\1'; }

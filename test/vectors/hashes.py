@@ -4,12 +4,10 @@ Usage: PYTHONPATH=core python3 test/vectors/hashes.py
 """
 
 import hashlib
-import json
-import tomllib
 from pathlib import Path
 
-from generate.__main__ import DECLARATIONS
-from generate.curve import Curve, Declaration
+from per_curve import add_missing_curves
+
 from generate.hashing import parse, sgn0, svdw_constants
 
 FILE = Path(__file__).with_suffix(".json")
@@ -138,14 +136,5 @@ def cases(curve, group):
     }
 
 
-def main():
-    known = json.loads(FILE.read_text())
-    for name, declared in tomllib.loads(DECLARATIONS.read_text()).items():
-        if name not in known:
-            curve = Curve(Declaration(name, **declared))
-            known[name] = {group: cases(curve, group) for group in ("g1", "g2")}
-    FILE.write_text(json.dumps(known, indent=1) + "\n")
-
-
 if __name__ == "__main__":
-    main()
+    add_missing_curves(FILE, lambda curve: {group: cases(curve, group) for group in ("g1", "g2")})

@@ -1,16 +1,16 @@
-"""Writes elements just outside one curve's groups: points of small order, alone and added to a generator, and one
-element that is cyclotomic but not in GT. Usage: small_order.py CURVE FILE"""
+"""Adds to small_order.json the curves that it lacks, with elements just outside their groups: points of small order,
+alone and added to a generator, and one element that is cyclotomic but not in GT.
+
+Usage: PYTHONPATH=core python3 test/vectors/small_order.py
+"""
 
 import itertools
-import json
 import math
-import sys
-import tomllib
 from pathlib import Path
 
-from generate.__main__ import DECLARATIONS
-from generate.curve import Curve, Declaration
+from per_curve import add_missing_curves
 
+FILE = Path(__file__).with_suffix(".json")
 LARGEST_PRIME = 1 << 16
 MOST_PRIMES = 3
 
@@ -69,9 +69,7 @@ def outside_gt(curve):
     return [c for i in (0, 2, 4, 1, 3, 5) for c in f[i]][::-1]
 
 
-def main():
-    name, path = sys.argv[1:]
-    curve = Curve(Declaration(name, **tomllib.loads(DECLARATIONS.read_text())[name]))
+def outsiders(curve):
     in_g1 = small_order_points(curve.e1, curve.p + 1 - curve.trace, curve.r)
     over_fp = curve.p + 1 - curve.trace if curve.family == "BW13" else 1
     in_g2 = small_order_points(curve.e2, curve.g2_candidates.norm() * over_fp, curve.r)
@@ -95,8 +93,8 @@ def main():
 
     cases = {"g1": entries(in_g1, curve.e1, curve.g1), "g2": entries(in_g2, curve.e2, curve.g2)}
     cases["gt"] = [{"bytes": encode(outside_gt(curve))}]
-    Path(path).write_text(json.dumps(cases, indent=1))
+    return cases
 
 
 if __name__ == "__main__":
-    main()
+    add_missing_curves(FILE, outsiders)
