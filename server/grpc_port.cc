@@ -22,7 +22,7 @@
 namespace pairing::server {
 namespace {
 
-// Reading a sound request takes up to a twentieth of the time that computing it does.
+// Most requests cost far less to read than to compute, and each reader may hold 150 MiB for the worst.
 constexpr int kWorkersPerReader = 8;
 
 // These are the only TLS options with reloading that gRPC 1.51 has. Later releases keep them, as deprecated.

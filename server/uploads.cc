@@ -25,15 +25,16 @@ void Uploads::Shed(bool short_of_memory) {
   std::vector<Upload> shed;
   {
     const std::lock_guard lock(mutex_);
+    const Ticket first_recent = std::exchange(first_recent_, next_);
+    refused_before_ = std::exchange(refused_, {});
+    if (!short_of_memory) return refused_before_.clear();
+
     std::map<std::string, size_t> counts;
     std::vector<std::pair<size_t, Ticket>> slow;  // With its place among those of its connection.
     for (const auto& [ticket, upload] : uploads_) {
-      if (short_of_memory && ticket < first_recent_) slow.emplace_back(counts[upload.connection]++, ticket);
+      if (ticket < first_recent) slow.emplace_back(counts[upload.connection]++, ticket);
     }
     std::ranges::sort(slow);
-    first_recent_ = next_;
-    refused_before_ = std::exchange(refused_, {});
-    if (!short_of_memory) refused_before_.clear();
     for (size_t i = most_; i < slow.size(); ++i) {
       shed.push_back(std::move(uploads_.extract(slow[i].second).mapped()));
       refused_.insert(shed.back().connection);
