@@ -109,6 +109,12 @@ def test_an_items_lists_may_be_iterators(bn: Curve) -> None:
     assert bn.verify_groth16(replace(key, ic=(p for p in key.ic)), [replace(proof, public_inputs=(x for x in (3, 4)))])
 
 
+def test_verdicts_extend_a_list_in_place(bn: Curve) -> None:
+    collected = alias = []
+    collected += bn.check([Equation(PAIRS[:1], PAIRS[:1]), Equation(PAIRS[:1])])
+    assert alias == [Verdict(True), Verdict(False)]
+
+
 def test_only_valid_is_truthy(bn: Curve) -> None:
     true, false, malformed = Equation(PAIRS[:1], PAIRS[:1]), Equation(PAIRS[:1]), Equation([])
     assert list(map(bool, bn.check([true, false, malformed]))) == [True, False, False]

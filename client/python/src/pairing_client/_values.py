@@ -110,4 +110,5 @@ class Verdicts(tuple[Verdict, ...]):
         return Verdicts(super().__add__(other))
 
     def __radd__(self, other: tuple[Verdict, ...]) -> "Verdicts":
-        return Verdicts((*other, *self))
+        # Python tries this before a list's own +=, which must go on extending that list.
+        return Verdicts((*other, *self)) if isinstance(other, tuple) else NotImplemented
