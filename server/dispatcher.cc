@@ -93,7 +93,7 @@ class Dispatcher::Call final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
     if (!request_.TrySingleSlice(&bytes).ok() && !request_.DumpToSingleSlice(&bytes).ok()) {
       return Reply(absl::InvalidArgumentError(kNoMessage));
     }
-    request_.Clear();
+    request_.Clear();  // Or the call would hold these bytes until it is done.
     plan_ = method_.plan({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, dispatcher_.context_);
     if (plan_.job == nullptr) return Reply(plan_.reply());
 
@@ -110,6 +110,7 @@ class Dispatcher::Call final : public grpc::ServerReadReactor<grpc::ByteBuffer>,
   }
 
   void RefuseUpload() {
+    arrived_ = Now();  // The time that a client took to upload is not the server's latency.
     ++dispatcher_.overloaded_;
     PushBack(absl::UnavailableError("server: OVERLOADED: too many large requests are arriving at once; retry later"),
              /*retry_after_seconds=*/0.25);
