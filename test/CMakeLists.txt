@@ -23,6 +23,8 @@ function(pairing_add_test name)
   endforeach()
   list(JOIN ARG_APART ".*:" apart)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 $<$<BOOL:${apart}>:--gtest_filter=-${apart}.*> COMMAND_EXPAND_LISTS)
+  # GoogleTest passes if a filter matches nothing.
+  set_tests_properties(${name} ${ARG_APART} PROPERTIES FAIL_REGULAR_EXPRESSION " 0 tests from 0 test suites")
 endfunction()
 
 add_subdirectory(core)
