@@ -120,17 +120,19 @@ def coalescing() -> Figures:
     )
 
 
+def small_call_latency(server: Server) -> str:
+    latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+    return f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms"
+
+
 def small_beside_bulk() -> Figures:
     for rpc in ("pair_batch", "check"):
         with serving() as server:
             bulk = server.start_load(f"--curve=bls12_381 --rpc={rpc} --batch=1000 --callers=8 --duration=8s")
             wait_until(lambda: server.metric("pairing_admitted_calls") >= 8)
-            latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+            latency = small_call_latency(server)
             report_of(bulk)
-        yield (
-            f"`Pair` beside 8 callers of `{rpc}`, 1,000 each",
-            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms",
-        )
+        yield f"`Pair` beside 8 callers of `{rpc}`, 1,000 each", latency
 
 
 def one_large_call() -> Figures:
@@ -197,19 +199,15 @@ def small_beside_junk() -> Figures:
     fields = (b"".join(field(n, (4 * i + n).to_bytes(3)) for n in range(1, 5)) for i in range(65_536))
     request = field(1, b"bls12_381") + b"".join(field(4, opening) for opening in fields)
 
-    def flood(port: int, small: Future[Report]) -> None:
+    def flood(port: int, small: Future[str]) -> None:
         client = RawClient(port)
         while not small.done():
             client.call("/pairing.v1.VerifyService/VerifyKzg", request)
 
     with serving() as server, ThreadPoolExecutor(17) as pool:
-        small = pool.submit(server.load, "--curve=bls12_381 --rate=100 --duration=6s")
+        small = pool.submit(small_call_latency, server)
         list(pool.map(flood, [server.port] * 16, [small] * 16))
-        latency = small.result()["latency_ms"]
-        yield (
-            "`Pair` beside 16 callers of 65,536 malformed openings each",
-            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms; {server.mib():.0f} MiB",
-        )
+        yield "`Pair` beside 16 callers of 65,536 malformed openings each", f"{small.result()}; {server.mib():.0f} MiB"
 
 
 def small_beside_uploads() -> Figures:
@@ -217,13 +215,10 @@ def small_beside_uploads() -> Figures:
         flags = "--rpc=pair_product --batch=14000 --callers=512 --connections=8 --duration=60s"
         flood = server.start_load(f"--curve=bls12_381 {flags}")
         wait_until(lambda: server.metric('pairing_requests_total{code="UNAVAILABLE"') > 0)
-        latency = server.load("--curve=bls12_381 --rate=100 --duration=6s")["latency_ms"]
+        latency = small_call_latency(server)
         flood.send_signal(signal.SIGINT)
         report_of(flood)
-        yield (
-            "`Pair` beside 512 callers of 4 MiB each",
-            f"p50 {latency['p50']:.1f} ms, p99 {latency['p99']:.1f} ms; {server.mib():.0f} MiB",
-        )
+        yield "`Pair` beside 512 callers of 4 MiB each", f"{latency}; {server.mib():.0f} MiB"
 
 
 def shutdown() -> Figures:
