@@ -6,7 +6,7 @@ Usage: PYTHONPATH=core python3 test/vectors/hashes.py
 import hashlib
 from pathlib import Path
 
-from per_curve import add_missing_curves
+from per_curve import add_missing_curves, to_hex
 
 from generate.hashing import parse, sgn0, svdw_constants
 
@@ -112,7 +112,7 @@ def cofactor_map(curve, group):
 
 def cases(curve, group):
     on = curve.e1 if group == "g1" else curve.e2
-    f, size = on.field, (curve.p.bit_length() + 7) // 8
+    f = on.field
     method = Sswu(on, curve.declared.sswu[group]) if group in curve.declared.sswu else Svdw(on)
 
     def to_group(u0, u1):
@@ -125,7 +125,8 @@ def cases(curve, group):
         return total
 
     def encode(pair):
-        return "".join(c.to_bytes(size).hex() for element in pair or (f.of(0), f.of(0)) for c in reversed(element))
+        x, y = pair or (f.of(0), f.of(0))
+        return to_hex(curve, (y + x)[::-1])
 
     ordinary = hash_to_field(f)
     roots = [root for square in method.exceptional_squares() if (root := f.square_root(square))]

@@ -8,7 +8,7 @@ import itertools
 import math
 from pathlib import Path
 
-from per_curve import add_missing_curves
+from per_curve import add_missing_curves, to_hex
 
 FILE = Path(__file__).with_suffix(".json")
 LARGEST_PRIME = 1 << 16
@@ -84,15 +84,12 @@ def outsiders(curve):
         embedded = [*in_g1, ("that only the trace gives away", point)]
         in_g2 += [(f"{note}, over Fp", tuple(curve.g2_field.of(*c) for c in point)) for note, point in embedded]
 
-    def encode(coefficients):
-        return b"".join(c.to_bytes((curve.p.bit_length() + 7) // 8) for c in coefficients).hex()
-
     def entries(points, on, generator):
         cases = points + [(f"{note}, plus the generator", on.add(point, generator)) for note, point in points]
-        return [{"note": note, "bytes": encode((y + x)[::-1])} for note, (x, y) in cases]
+        return [{"note": note, "bytes": to_hex(curve, (y + x)[::-1])} for note, (x, y) in cases]
 
     cases = {"g1": entries(in_g1, curve.e1, curve.g1), "g2": entries(in_g2, curve.e2, curve.g2)}
-    cases["gt"] = [{"bytes": encode(outside_gt(curve))}]
+    cases["gt"] = [{"bytes": to_hex(curve, outside_gt(curve))}]
     return cases
 
 
